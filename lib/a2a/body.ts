@@ -1,0 +1,42 @@
+import type { JsonValue } from '../json/value.js';
+
+/** `bare` is an A2A object with no envelope around it. */
+export type Dialect = 'bare' | '1.0-jsonrpc' | '1.0-rest' | '0.3-jsonrpc' | '0.3-rest';
+export type Direction = 'request' | 'response' | 'push';
+
+/** `call` is a well-formed body that carries no peer content, such as GetTask. */
+export type BodyKind = 'message' | 'task' | 'task-list' | 'status-update' | 'artifact-update' | 'error' | 'call';
+
+/** Media types are lower case, without parameters. */
+export type PeerPart =
+  | { readonly type: 'text'; readonly mediaType: string; readonly text: string }
+  | { readonly type: 'data'; readonly mediaType: string; readonly data: JsonValue }
+  | { readonly type: 'bytes'; readonly mediaType: string; readonly bytes: Buffer; readonly filename?: string }
+  | { readonly type: 'url'; readonly mediaType: string; readonly url: string; readonly filename?: string };
+
+export interface PeerItem {
+  /** Where the part stood, the same in every dialect and free of peer text: `artifacts[0].parts[1]`. */
+  readonly origin: string;
+  /** True only for the text of a request's top-level user message. */
+  readonly isRequest: boolean;
+  /** False for what the reader lifted from the envelope (a task's state, an error), which has no media type to admit. */
+  readonly isPart: boolean;
+  readonly part: PeerPart;
+}
+
+/** Any A2A body, in one shape. Ids are at most 256 bytes of printable ASCII without spaces. */
+export interface PeerBody {
+  readonly kind: BodyKind;
+  readonly dialect: Dialect;
+  readonly direction: Direction;
+  /** The top-level Message as parsed, without its envelope, and its id. Set only when `kind` is `message`. */
+  readonly message?: { readonly id: string; readonly value: JsonValue };
+  readonly taskId: string | null;
+  readonly contextId: string | null;
+  /** Set only when `kind` is `artifact-update`. */
+  readonly chunk?: { readonly artifactId: string; readonly append: boolean; readonly last: boolean };
+  /** Whether a stream may properly end with this body. */
+  readonly final: boolean;
+  /** Everything that may be projected, in the order received. */
+  readonly items: readonly PeerItem[];
+}

@@ -1,0 +1,2 @@
+export { AirlockError } from './error.js';
+export type { JsonObject, JsonValue } from './value.js';
