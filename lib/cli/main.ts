@@ -1,2 +1,50 @@
 #!/usr/bin/env node
-export {};
+import { Command, CommanderError } from 'commander';
+import { AirlockError } from '../json/error.js';
+import { requireLazily } from '../json/package-root.js';
+import { EXIT, printError } from './io.js';
+
+/** A command's file adds its arguments, options and action to the command it is given. */
+type Loader = () => Promise<{ default: (command: Command) => void }>;
+
+// Only the file of the command that runs is loaded, so that each starts fast.
+const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]>> = {
+  // Getting started
+  // Text and JSON
+  // Agent Cards and discovery
+  // Keys and signatures
+  // Running a gateway
+};
+
+async function run(words: readonly string[]): Promise<void> {
+  const program = new Command('airlock')
+    .description("Lets a peer agent's words reach a model only as verified, screened, sealed, untrusted data.")
+    .version(requireLazily('a2a-airlock/package.json').version)
+    .addHelpText('after', '\nExit codes: 0 passed, 1 refused or flagged, 2 wrong usage or could not tell.')
+    .exitOverride();
+  const wanted = words[0] === 'help' ? words[1] : words[0];
+  for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary).description(summary);
+    if (name === wanted) (await load()).default(command);
+  }
+  await program.parseAsync(words, { from: 'user' });
+}
+
+function report(error: unknown): void {
+  if (error instanceof CommanderError) {
+    // Commander has already printed the help or the complaint.
+    process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.error;
+    return;
+  }
+  if (error instanceof AirlockError) printError(`${error.message} (${error.code})`);
+  else printError(error instanceof Error ? error.message : String(error));
+  process.exitCode = EXIT.error;
+}
+
+// A reader that has seen enough, such as `head`, closes the pipe. The command did not finish, so it did not pass.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') report(error);
+  process.exit(process.exitCode || EXIT.error);
+});
+
+run(process.argv.slice(2)).catch(report);
