@@ -7,6 +7,33 @@ export type Direction = 'request' | 'response' | 'push';
 /** `call` is a well-formed body that carries no peer content, such as GetTask. */
 export type BodyKind = 'message' | 'task' | 'task-list' | 'status-update' | 'artifact-update' | 'error' | 'call';
 
+export type TaskState =
+  | 'unknown'
+  | 'submitted'
+  | 'working'
+  | 'completed'
+  | 'failed'
+  | 'canceled'
+  | 'input-required'
+  | 'rejected'
+  | 'auth-required';
+
+/** What can be said of a task without quoting the peer. */
+export interface TaskSummary {
+  readonly id: string;
+  readonly contextId: string | null;
+  readonly state: TaskState;
+  readonly artifactIds: readonly string[];
+}
+
+export interface PeerMessage {
+  readonly id: string;
+  readonly role: 'user' | 'agent';
+  readonly referenceTaskIds: readonly string[];
+  /** As parsed, without its envelope. */
+  readonly value: JsonValue;
+}
+
 /** Media types are lower case, without parameters. */
 export type PeerPart =
   | { readonly type: 'text'; readonly mediaType: string; readonly text: string }
@@ -29,14 +56,18 @@ export interface PeerBody {
   readonly kind: BodyKind;
   readonly dialect: Dialect;
   readonly direction: Direction;
-  /** The top-level Message as parsed, without its envelope, and its id. Set only when `kind` is `message`. */
-  readonly message?: { readonly id: string; readonly value: JsonValue };
+  /** The top-level Message. Set only when `kind` is `message`. */
+  readonly message?: PeerMessage;
+  /** One for a task or a status update, any number for a list. */
+  readonly tasks?: readonly TaskSummary[];
+  /** Set only when `kind` is `error`. */
+  readonly errorCode?: number;
   readonly taskId: string | null;
   readonly contextId: string | null;
   /** Set only when `kind` is `artifact-update`. */
   readonly chunk?: { readonly artifactId: string; readonly append: boolean; readonly last: boolean };
   /** Whether a stream may properly end with this body. */
   readonly final: boolean;
-  /** Everything that may be projected, in the order received. */
+  /** Everything that may be projected, in the order received; for a task: status, artifacts, history. */
   readonly items: readonly PeerItem[];
 }
