@@ -7,8 +7,6 @@ export interface Database {
   close(): Promise<void>;
 }
 
-export type DatabaseFault = 'database_unavailable' | 'database_denied' | 'database_error' | 'read_back_mismatch';
-
 /** Each is the PostgreSQL role `airlock_<name>`, which can do its own step and nothing else. */
 export const ROLES = [
   'ingress',
