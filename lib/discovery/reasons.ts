@@ -1,0 +1,105 @@
+import { type DenialOf, type Deny, denials, type ReasonTable } from '../evidence/outcome.js';
+
+const ASK_REGISTRY = 'Ask the registry to publish a correct record.';
+const ASK_CA = 'Ask the CA to publish a correct, complete CRL.';
+const REISSUE = 'Have the certificate reissued.';
+const INVESTIGATE = 'Treat it as a possible attack, and compare the stored inputs with what the issuer published.';
+
+// biome-ignore format: one reason a line
+export const DISCOVERY_REASONS = {
+  agent_not_listed: ['FAIL', 'The profile lists no agent with this name or card URL.', 'Add the agent to the profile and sign it again.'],
+  request_invalid: ['ERROR', 'The call has no usable tenant or bindings.', 'Pass a tenant and at least one binding.'],
+  profile_expired: ['INSUFFICIENT_DATA', 'The discovery profile is past its not_after.', 'Sign and pin a new profile.'],
+  check_not_configured: ['INSUFFICIENT_DATA', 'The profile has no section for this check.', 'Add `registry` or `revocation` to the profile.'],
+  decision_expired: ['INSUFFICIENT_DATA', 'The evidence expired while it was being checked.', 'Try again, or have the issuer publish longer-lived evidence.'],
+  decision_not_signed: ['ERROR', 'The signer failed or timed out.', 'Check the discovery key or the KMS.'],
+  discovery_store_failed: ['ERROR', 'The database could not read or store the state of this decision.', 'Check the database and the discovery login.'],
+  discovery_cancelled: ['ERROR', 'The caller aborted, or discovery is closed.', 'None.'],
+  discovery_failed: ['ERROR', 'A check failed in a way that it does not name.', 'Report it as a fault in this package.'],
+
+  address_not_allowed: ['FAIL', 'The host has an address that is not public and that the profile does not allow.', 'If the address is intended, add its network to `fetch.allowed_networks`.'],
+  fetch_failed: ['INSUFFICIENT_DATA', 'The host could not be reached, or the connection broke.', 'Check the host and the network.'],
+  fetch_timeout: ['INSUFFICIENT_DATA', 'The fetch did not finish within its deadline.', 'Check the host, or raise `fetch.timeout_ms`.'],
+  fetch_tls_untrusted: ['FAIL', 'The TLS certificate of the host is not trusted for that host.', 'For a private CA, add its root to `fetch.trust_anchors`.'],
+  fetch_redirected: ['FAIL', 'The host answered with a redirect.', 'Put the final URL in the policy.'],
+  fetch_status: ['INSUFFICIENT_DATA', 'The host answered with a status other than 200.', 'Check the URL.'],
+  fetch_media_type: ['FAIL', 'The response is not JSON by its Content-Type.', 'Serve it as application/json.'],
+  fetch_encoding: ['FAIL', 'The content coding is unknown, or the body does not decode.', 'Serve it plain, or with gzip, deflate or br.'],
+  fetch_too_large: ['FAIL', 'The response is over its size limit.', 'Raise the limit in the policy if the size is intended.'],
+  second_fetch_differs: ['FAIL', 'A second fetch returned a different Agent Card.', 'Try again once a rollout has finished. Otherwise treat it as a possible attack.'],
+
+  name_invalid: ['FAIL', 'The name is not 2 to 127 lower-case letters, digits, dots and hyphens.', 'Correct the name.'],
+  name_envelope_invalid: ['FAIL', 'The registry response is not a signed envelope.', ASK_REGISTRY],
+  name_key_unknown: ['FAIL', 'The name record is signed by a key that the profile does not list.', 'After a key rotation, add the key to `registry.keys`.'],
+  name_signature_invalid: ['FAIL', 'The signature of the name record does not verify.', INVESTIGATE],
+  name_record_invalid: ['FAIL', 'The name record does not fit its schema.', ASK_REGISTRY],
+  name_mismatch: ['FAIL', 'The name record is for another name.', INVESTIGATE],
+  name_endpoint_invalid: ['FAIL', 'The endpoint of the name record is not a canonical HTTPS URL.', ASK_REGISTRY],
+  name_ttl_too_long: ['FAIL', 'The TTL of the name record is over the limit of the profile.', 'Lower the TTL, or raise `registry.maximum_ttl_seconds`.'],
+  name_record_not_yet_valid: ['INSUFFICIENT_DATA', 'The name record was issued in the future.', 'Check both clocks.'],
+  name_record_expired: ['INSUFFICIENT_DATA', 'The name record has expired.', ASK_REGISTRY],
+  name_record_rollback: ['FAIL', 'The name record is older than one already seen.', INVESTIGATE],
+  name_record_conflict: ['FAIL', 'Two different name records have the same issued_at.', INVESTIGATE],
+  name_agent_mismatch: ['FAIL', 'The name record has another agent_id than the profile.', 'Correct the profile if the name was reassigned on purpose.'],
+  name_interface_mismatch: ['FAIL', 'No usable interface of the card has the endpoint and protocol version of the name record.', 'Bring the record and the card into agreement.'],
+  name_manifest_mismatch: ['FAIL', 'The name record and the discovery record name different manifests.', ASK_REGISTRY],
+
+  certificate_missing: ['INSUFFICIENT_DATA', 'No certificate was presented.', 'Request client certificates on the TLS server.'],
+  certificate_invalid: ['FAIL', 'A certificate is malformed, or the chain is over its size limit.', REISSUE],
+  certificate_untrusted: ['FAIL', 'No path of valid signatures leads to a pinned anchor.', 'Send the intermediates, or add the root to `revocation.trust_anchors`.'],
+  certificate_not_yet_valid: ['FAIL', 'A certificate of the path is not valid yet.', 'Check both clocks.'],
+  certificate_expired: ['FAIL', 'A certificate of the path has expired.', REISSUE],
+  certificate_issuer_not_ca: ['FAIL', 'An issuer is not a CA, or may not sign certificates.', REISSUE],
+  certificate_path_too_long: ['FAIL', 'The path is longer than a CA allows.', REISSUE],
+  certificate_name_constrained: ['FAIL', 'A name is outside the name constraints of a CA.', REISSUE],
+  certificate_purpose_mismatch: ['FAIL', 'The key usage does not allow this side of a TLS connection.', REISSUE],
+  certificate_host_mismatch: ['FAIL', 'The certificate is not for this host.', REISSUE],
+  certificate_algorithm_refused: ['FAIL', 'A key or signature algorithm is weak or unknown.', 'Use RSA of 2048 bits or more, ECDSA or EdDSA, with SHA-256 or better.'],
+  certificate_unsupported: ['INSUFFICIENT_DATA', 'A certificate has a critical extension or a constraint that is not supported.', REISSUE],
+  certificate_revoked: ['FAIL', 'A certificate of the path is revoked.', 'Stop trusting the peer until it has a new key.'],
+
+  crl_point_not_allowed: ['INSUFFICIENT_DATA', 'The profile lists none of the distribution points of the certificate.', 'Add one to `revocation.distribution_points`.'],
+  crl_missing: ['INSUFFICIENT_DATA', 'There is no CRL from the issuer of a certificate.', 'Provide a CRL for each CA of the path.'],
+  crl_invalid: ['FAIL', 'The CRL is malformed.', ASK_CA],
+  crl_issuer_mismatch: ['FAIL', 'The CRL is from another issuer.', 'Check the distribution point.'],
+  crl_issuer_not_authorized: ['FAIL', 'The key usage of the issuer does not include cRLSign.', 'Reissue the CA certificate with cRLSign.'],
+  crl_algorithm_refused: ['FAIL', 'The signature algorithm of the CRL is weak or unknown.', ASK_CA],
+  crl_signature_invalid: ['FAIL', 'The signature of the CRL does not verify.', INVESTIGATE],
+  crl_scope_mismatch: ['FAIL', 'The CRL covers another shard or another kind of certificate.', 'Check the distribution point.'],
+  crl_partial: ['INSUFFICIENT_DATA', 'The CRL is a delta, is indirect, or covers only some reasons.', ASK_CA],
+  crl_unsupported: ['INSUFFICIENT_DATA', 'The CRL or an entry has an unknown critical extension.', ASK_CA],
+  crl_number_missing: ['INSUFFICIENT_DATA', 'The CRL has no CRL number.', 'With `openssl ca`, set `crlnumber`.'],
+  crl_next_update_missing: ['INSUFFICIENT_DATA', 'The CRL has no nextUpdate.', 'Have the CA set it, or turn off `revocation.require_next_update`.'],
+  crl_not_yet_valid: ['INSUFFICIENT_DATA', 'The CRL was issued in the future.', 'Check both clocks.'],
+  crl_expired: ['INSUFFICIENT_DATA', 'The CRL is past its nextUpdate.', ASK_CA],
+  crl_too_old: ['INSUFFICIENT_DATA', 'The CRL is older than the profile allows.', 'Publish more often, or raise `revocation.maximum_crl_age_seconds`.'],
+  crl_rollback: ['FAIL', 'The CRL has a lower number than one already seen.', INVESTIGATE],
+  crl_conflict: ['FAIL', 'Two different CRLs have the same number.', INVESTIGATE],
+
+  record_too_large: ['FAIL', 'The discovery record is over maximum_record_bytes.', ASK_REGISTRY],
+  record_signature_invalid: ['FAIL', 'No pinned key signed the discovery record.', 'After a key rotation, add the key to `record_keys`.'],
+  record_invalid: ['FAIL', 'The discovery record does not fit its schema.', ASK_REGISTRY],
+  record_key_mismatch: ['FAIL', 'signing_key_id is not the key that signed the discovery record.', ASK_REGISTRY],
+  record_registry_mismatch: ['FAIL', 'The discovery record is from another registry.', ASK_REGISTRY],
+  record_policy_mismatch: ['FAIL', 'The discovery record was issued under another policy version.', ASK_REGISTRY],
+  record_agent_mismatch: ['FAIL', 'The discovery record is for another agent.', INVESTIGATE],
+  record_endpoint_invalid: ['FAIL', 'The endpoint of the discovery record is not a canonical HTTPS URL.', ASK_REGISTRY],
+  record_endpoint_mismatch: ['FAIL', 'The discovery record is for another endpoint.', 'Bring the record and the card into agreement.'],
+  record_not_yet_valid: ['INSUFFICIENT_DATA', 'The discovery record was issued in the future.', 'Check both clocks.'],
+  record_expired: ['INSUFFICIENT_DATA', 'The discovery record has expired.', ASK_REGISTRY],
+  record_lifetime_too_long: ['FAIL', 'The discovery record is valid for longer than maximum_record_seconds.', ASK_REGISTRY],
+  record_rollback: ['FAIL', 'The discovery record has a lower version than one already seen.', INVESTIGATE],
+  record_conflict: ['FAIL', 'Two different discovery records have the same version.', 'Have the registry raise record_version with every change.'],
+  manifest_too_large: ['FAIL', 'The manifest is over maximum_manifest_bytes.', 'Raise the limit if the size is intended.'],
+  manifest_digest_mismatch: ['FAIL', 'The manifest is not the exact bytes that the record names.', 'Serve the bytes that were signed for, with their line endings.'],
+  manifest_invalid: ['FAIL', 'The manifest does not fit its schema, or a list is not sorted and unique.', 'Sort each list by code point.'],
+  manifest_schema_mismatch: ['FAIL', 'The manifest has another schema_version than the policy requires.', 'Publish the manifest in the required schema.'],
+  manifest_agent_mismatch: ['FAIL', 'The manifest is for another agent.', INVESTIGATE],
+  manifest_version_mismatch: ['FAIL', 'The manifest has another version than the record names.', ASK_REGISTRY],
+  manifest_over_capable: ['FAIL', 'The manifest claims more than the profile allows this agent.', 'Review the claim, then add it to `manifest.allowed`.'],
+} as const satisfies ReasonTable;
+
+export type DiscoveryReason = keyof typeof DISCOVERY_REASONS;
+export type CheckDenial = DenialOf<DiscoveryReason>;
+
+export const deny: Deny<DiscoveryReason> = denials(DISCOVERY_REASONS);
