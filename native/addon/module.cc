@@ -1,0 +1,15 @@
+#include "addon/module.h"
+
+namespace {
+
+Napi::Object Load(Napi::Env env, Napi::Object exports) {
+  using namespace airlock::addon;
+  env.SetInstanceData(new LoadState());
+  RegisterHash(env, exports);
+  RegisterKernel(env, exports);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(airlock, Load)

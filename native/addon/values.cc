@@ -1,0 +1,31 @@
+#include "addon/values.h"
+
+namespace airlock::addon {
+
+ByteView::ByteView(Napi::Value value) {
+  napi_typedarray_type type;
+  size_t size;
+  void* data;
+  napi_value buffer;
+  const napi_status status = napi_get_typedarray_info(value.Env(), value, &type, &size, &data, &buffer, nullptr);
+  if (status != napi_ok || type != napi_uint8_array) {
+    throw Napi::TypeError::New(value.Env(),
+                               "Expected bytes: a Buffer or Uint8Array. For text, pass Buffer.from(text).");
+  }
+  view_ = size == 0 ? std::string_view("") : std::string_view(static_cast<const char*>(data), size);
+  const bool is_shared = !Napi::Value(value.Env(), buffer).IsArrayBuffer();
+  if (is_shared) view_ = copy_.assign(view_);
+}
+
+Napi::String AsciiString(Napi::Env env, std::string_view ascii) {
+  napi_value string;
+  NAPI_THROW_IF_FAILED(env, napi_create_string_latin1(env, ascii.data(), ascii.size(), &string), Napi::String());
+  return {env, string};
+}
+
+Napi::String HexString(Napi::Env env, const Digest& digest) {
+  const auto hex = ToHex(digest);
+  return AsciiString(env, {hex.data(), hex.size()});
+}
+
+}  // namespace airlock::addon

@@ -1,0 +1,35 @@
+// Between JavaScript values and the core's plain types.
+#pragma once
+
+#include <napi.h>
+
+#include <string>
+#include <string_view>
+
+#include "hash/sha256.h"
+
+namespace airlock::addon {
+
+// The bytes of a Uint8Array, good until JavaScript next runs (reading a property may run a getter), so take it last.
+// Shared memory is copied, because another thread could change it between two passes. A detached array is empty.
+class ByteView {
+ public:
+  // Throws a TypeError for anything but a Uint8Array.
+  explicit ByteView(Napi::Value value);
+  ByteView(const ByteView&) = delete;
+  ByteView& operator=(const ByteView&) = delete;
+
+  std::string_view view() const { return view_; }
+  const uint8_t* data() const { return reinterpret_cast<const uint8_t*>(view_.data()); }
+  size_t size() const { return view_.size(); }
+
+ private:
+  std::string_view view_;
+  std::string copy_;
+};
+
+// Faster than Napi::String::New, which has to decode UTF-8.
+Napi::String AsciiString(Napi::Env env, std::string_view ascii);
+Napi::String HexString(Napi::Env env, const Digest& digest);
+
+}  // namespace airlock::addon

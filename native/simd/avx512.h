@@ -1,0 +1,53 @@
+#pragma once
+
+#include <immintrin.h>
+
+#include <cstddef>
+
+#include "simd/platform.h"
+
+#define AIRLOCK_AVX512_BEGIN \
+  AIRLOCK_TARGET_BEGIN("avx2,bmi,bmi2,popcnt,avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2")
+
+AIRLOCK_AVX512_BEGIN
+namespace airlock::avx512 {
+
+// Zero-masked intrinsics with a full mask compile to the plain instructions. GCC 12 warns about some plain ones.
+struct Vector {
+  static constexpr size_t kSize = 64;
+
+  __m512i bytes;
+
+  static Vector Splat(uint8_t byte) { return {_mm512_set1_epi8(static_cast<char>(byte))}; }
+  static Vector Load(const uint8_t* from) { return {_mm512_loadu_si512(from)}; }
+  void Store(uint8_t* to) const { _mm512_storeu_si512(to, bytes); }
+  void StoreWidened(char16_t* to) const {
+    _mm512_storeu_si512(to, _mm512_cvtepu8_epi16(_mm512_maskz_extracti64x4_epi64(0xFF, bytes, 0)));
+    _mm512_storeu_si512(to + 32, _mm512_cvtepu8_epi16(_mm512_maskz_extracti64x4_epi64(0xFF, bytes, 1)));
+  }
+
+  Vector And(Vector other) const { return {_mm512_and_si512(bytes, other.bytes)}; }
+  Vector Or(Vector other) const { return {_mm512_or_si512(bytes, other.bytes)}; }
+  Vector Xor(Vector other) const { return {_mm512_xor_si512(bytes, other.bytes)}; }
+  Vector Add(Vector other) const { return {_mm512_add_epi8(bytes, other.bytes)}; }
+  Vector SaturatingSub(Vector other) const { return {_mm512_subs_epu8(bytes, other.bytes)}; }
+  Vector HighNibbles() const { return Vector{_mm512_srli_epi16(bytes, 4)}.And(Splat(0x0F)); }
+  Vector Lookup(const uint8_t* table) const {
+    const __m128i entries = _mm_loadu_si128(reinterpret_cast<const __m128i*>(table));
+    return {_mm512_shuffle_epi8(_mm512_maskz_broadcast_i32x4(0xFFFF, entries), bytes)};
+  }
+
+  // The rest work on all the parts of a block.
+  static void LoadPartial(const uint8_t* from, size_t size, Vector* parts) {
+    parts->bytes = _mm512_maskz_loadu_epi8(_bzhi_u64(~uint64_t{0}, static_cast<unsigned>(size)), from);
+  }
+  static uint64_t HighBits(const Vector* parts) { return _mm512_movepi8_mask(parts->bytes); }
+  static uint64_t Equal(const Vector* left, const Vector* right) {
+    return _mm512_cmpeq_epi8_mask(left->bytes, right->bytes);
+  }
+};
+
+#include "simd/block_inl.h"
+
+}  // namespace airlock::avx512
+AIRLOCK_TARGET_END
