@@ -1,4 +1,5 @@
 import type { JsonValue } from '../json/value.js';
+import type { Envelope } from './envelope.js';
 
 /** `bare` is an A2A object with no envelope around it. */
 export type Dialect = 'bare' | '1.0-jsonrpc' | '1.0-rest' | '0.3-jsonrpc' | '0.3-rest';
@@ -62,6 +63,10 @@ export interface PeerBody {
   readonly tasks?: readonly TaskSummary[];
   /** Set only when `kind` is `error`. */
   readonly errorCode?: number;
+  /** The error's ErrorInfo reason, if it is one that A2A defines. */
+  readonly errorReason?: string;
+  /** Set only when it was asked for. */
+  readonly envelope?: Envelope;
   readonly taskId: string | null;
   readonly contextId: string | null;
   /** Set only when `kind` is `artifact-update`. */

@@ -13,12 +13,15 @@ import {
   taskIdOf,
 } from './fields.js';
 import { readPart } from './part.js';
-import { isSettled, ROLE_SPELLINGS, STATE_SPELLINGS, type Version } from './vocabulary.js';
+import { ERROR_REASONS, isSettled, ROLE_SPELLINGS, STATE_SPELLINGS, type Version } from './vocabulary.js';
 
 /** What an A2A object says, whatever envelope it came in. */
 export type Content = Omit<PeerBody, 'dialect' | 'direction' | 'items'>;
 
 export const NO_CONTENT: Content = { kind: 'call', taskId: null, contextId: null, final: true };
+
+/** A server looks each of them up. */
+const MAX_REFERENCES = 1024;
 
 /** Reads the one object of a body, and collects its items. */
 export class ObjectReader {
@@ -83,6 +86,7 @@ export class ObjectReader {
       path,
       'referenceTaskIds',
     );
+    if (references.length > MAX_REFERENCES) throw invalid(path, `refers to more than ${MAX_REFERENCES} tasks`);
     const referenceTaskIds = references.map((reference) => requiredId(reference, path, 'referenceTaskIds'));
     this.parts(parts, path, mayRequest && role === 'user');
     return { id, role, referenceTaskIds, value: message };
@@ -174,6 +178,16 @@ export class ObjectReader {
     this.lift('error.message', optionalText(error.message, path, 'message'));
     this.lift('error.data', error.data);
     this.lift('error.details', error.details);
-    return { kind: 'error', errorCode, taskId: null, contextId: null, final: true };
+    const details = error.details ?? error.data;
+    const reasons = Array.isArray(details) ? details.filter(isJsonObject).map((detail) => detail.reason) : [];
+    const errorReason = reasons.find((reason) => ERROR_REASONS.has(reason)) as string | undefined;
+    return {
+      kind: 'error',
+      errorCode,
+      ...(errorReason && { errorReason }),
+      taskId: null,
+      contextId: null,
+      final: true,
+    };
   }
 }

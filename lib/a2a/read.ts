@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject, type JsonValue } from '../json/value.js';
 import type { BodyKind, Dialect, Direction, PeerBody } from './body.js';
+import { readEnvelope } from './envelope.js';
 import { invalid, join, objectAt, optionalId, unsupported } from './fields.js';
 import { type Content, NO_CONTENT, ObjectReader } from './objects.js';
 import { carriesMessage, METHODS, type Version } from './vocabulary.js';
@@ -9,6 +10,8 @@ export interface ReadOptions {
   readonly dialect?: Dialect | undefined;
   /** Without it, the envelope decides, or else a message's role. */
   readonly direction?: Direction | undefined;
+  /** Also check and keep what steers the call, for a caller that will pass it on. */
+  readonly envelope?: boolean | undefined;
 }
 
 interface Reading {
@@ -41,7 +44,7 @@ const ARMS: readonly (readonly [name: string, kind: BodyKind])[] = [
 
 const TAGGED_KINDS: ReadonlySet<unknown> = new Set(['message', 'task', 'status-update', 'artifact-update']);
 const LIST_FIELDS = ['tasks', 'totalSize', 'total_size', 'pageSize', 'page_size'];
-const PUSH_CONFIG_FIELDS = ['url', 'configs', 'pushNotificationConfig', 'push_notification_config'];
+const PUSH_CONFIG_FIELDS = ['url', 'configs', 'nextPageToken', 'pushNotificationConfig', 'push_notification_config'];
 
 /** The kind of an object that has no wrapper around it. */
 function bareKind(object: JsonObject): BodyKind | undefined {
@@ -78,7 +81,7 @@ function readPayload(reader: ObjectReader, object: JsonObject, path: string): Re
     return { envelope: kind === 'error' ? 'rest' : 'bare', content: reader.read(kind, object, path) };
   }
   if ((object.skills ?? object.capabilities) != null) throw unsupported(path, 'is an Agent Card, not a message');
-  if (PUSH_CONFIG_FIELDS.some((name) => object[name] != null)) {
+  if (PUSH_CONFIG_FIELDS.some((name) => object[name] != null) || Object.keys(object).length === 0) {
     return { envelope: 'rest', content: reader.read('call', object, path) };
   }
   throw invalid(path, 'is not an A2A message, task, event or error');
@@ -111,7 +114,7 @@ function readRpc(reader: ObjectReader, body: JsonObject): Reading {
     return { envelope, content: reader.read('error', objectAt(error, 'error'), 'error'), isRequest: false };
   }
   // Deleting a push configuration answers with nothing, and listing them in 0.3 with an array.
-  const isEmpty = result == null || Array.isArray(result) || (isJsonObject(result) && Object.keys(result).length === 0);
+  const isEmpty = result == null || Array.isArray(result);
   const content = isEmpty ? NO_CONTENT : readPayload(reader, objectAt(result, 'result'), 'result').content;
   return { envelope, content, isRequest: false };
 }
@@ -140,10 +143,12 @@ export function readBody(value: JsonValue, options: ReadOptions = {}): PeerBody 
   const reading = isRpc ? readRpc(reader, object) : readPayload(reader, object, '');
   const { envelope } = reading;
   if (dialect === 'bare' && envelope !== 'bare') throw invalid('', 'has an envelope around it');
+  const direction = directionOf(reading, options.direction);
   return {
     dialect: dialect ?? (envelope === 'bare' ? 'bare' : `${reader.version ?? '1.0'}-${envelope}`),
-    direction: directionOf(reading, options.direction),
+    direction,
     items: reader.items,
     ...reading.content,
+    ...(options.envelope && { envelope: readEnvelope(object, reading.content.kind, direction === 'request') }),
   };
 }

@@ -66,6 +66,19 @@ export function isSettled(state: TaskState): boolean {
   return state !== 'unknown' && state !== 'submitted' && state !== 'working';
 }
 
+export const ERROR_REASONS: ReadonlySet<unknown> = new Set([
+  'TASK_NOT_FOUND',
+  'TASK_NOT_CANCELABLE',
+  'PUSH_NOTIFICATION_NOT_SUPPORTED',
+  'UNSUPPORTED_OPERATION',
+  'CONTENT_TYPE_NOT_SUPPORTED',
+  'INVALID_AGENT_RESPONSE',
+  'EXTENDED_AGENT_CARD_NOT_CONFIGURED',
+  'EXTENSION_SUPPORT_REQUIRED',
+  'VERSION_NOT_SUPPORTED',
+  'INVALID_PARAMS',
+]);
+
 export const ROLE_SPELLINGS: ReadonlyMap<unknown, 'user' | 'agent'> = new Map<unknown, 'user' | 'agent'>([
   ['ROLE_USER', 'user'],
   ['ROLE_AGENT', 'agent'],
