@@ -7,6 +7,7 @@ Napi::Object Load(Napi::Env env, Napi::Object exports) {
   env.SetInstanceData(new LoadState());
   RegisterHash(env, exports);
   RegisterKernel(env, exports);
+  RegisterMerkle(env, exports);
   return exports;
 }
 

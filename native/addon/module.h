@@ -11,6 +11,7 @@ namespace airlock::addon {
 
 void RegisterHash(Napi::Env env, Napi::Object exports);
 void RegisterKernel(Napi::Env env, Napi::Object exports);
+void RegisterMerkle(Napi::Env env, Napi::Object exports);
 
 // The main thread and every worker load the addon separately. Nothing that refers to JavaScript may be static.
 class LoadState {
