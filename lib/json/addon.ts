@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { loadBinary } from './binary.js';
 import { AirlockError } from './error.js';
-import { PACKAGE_ROOT, requireLazily } from './package-root.js';
 
 export type Kernel = 'scalar' | 'avx2' | 'avx512' | 'neon';
 
@@ -40,14 +38,7 @@ function force(native: KernelFunctions, name: string): void {
 }
 
 function load(): KernelFunctions {
-  const path = join(PACKAGE_ROOT, 'build', 'Release', 'airlock.node');
-  if (!existsSync(path)) {
-    throw new AirlockError(
-      'addon_missing',
-      `a2a-airlock has no native binary for ${process.platform}-${process.arch}. Run "npm run build" in ${PACKAGE_ROOT}.`,
-    );
-  }
-  const native: KernelFunctions = requireLazily(path);
+  const native = loadBinary<KernelFunctions>();
   const forced = process.env.AIRLOCK_KERNEL?.trim().toLowerCase();
   if (forced) force(native, forced);
   return native;
