@@ -1,4 +1,8 @@
 export { activeKernel, type Kernel } from './addon.js';
+export { type CanonicalizeOptions, canonicalize, canonicalizeValue } from './canonicalize.js';
 export { AirlockError } from './error.js';
+export type { JsonOptions } from './limits.js';
+export { parse } from './parse.js';
+export type { JsonErrorCode } from './refusal.js';
 export { sha256 } from './sha256.js';
 export type { JsonObject, JsonValue } from './value.js';

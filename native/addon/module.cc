@@ -6,6 +6,7 @@ Napi::Object Load(Napi::Env env, Napi::Object exports) {
   using namespace airlock::addon;
   env.SetInstanceData(new LoadState());
   RegisterHash(env, exports);
+  RegisterJson(env, exports);
   RegisterKernel(env, exports);
   RegisterMerkle(env, exports);
   return exports;

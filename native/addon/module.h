@@ -10,6 +10,7 @@
 namespace airlock::addon {
 
 void RegisterHash(Napi::Env env, Napi::Object exports);
+void RegisterJson(Napi::Env env, Napi::Object exports);
 void RegisterKernel(Napi::Env env, Napi::Object exports);
 void RegisterMerkle(Napi::Env env, Napi::Object exports);
 

@@ -1,0 +1,151 @@
+#include "addon/json.h"
+
+#include "addon/module.h"
+#include "addon/values.h"
+#include "json/canonical_writer.h"
+#include "json/parser.h"
+#include "json/utf16.h"
+
+namespace airlock::addon {
+
+json::Limits LimitsOf(Napi::Value max_bytes, Napi::Value max_depth) {
+  return {max_bytes.As<Napi::Number>().Uint32Value(), max_depth.As<Napi::Number>().Uint32Value()};
+}
+
+Napi::Array PathToJs(Napi::Env env, const json::Path& path) {
+  Napi::Array steps = Napi::Array::New(env, path.size());
+  for (uint32_t i = 0; i < path.size(); ++i) {
+    if (path[i].is_member) {
+      Napi::Object member = Napi::Object::New(env);
+      member.Set("key", path[i].key);
+      member.Set("position", path[i].position);
+      steps.Set(i, member);
+    } else {
+      steps.Set(i, path[i].position);
+    }
+  }
+  return steps;
+}
+
+Napi::Object RefusalToJs(Napi::Env env, const json::Failure& failure) {
+  Napi::Object refusal = Napi::Object::New(env);
+  refusal.Set("problem", static_cast<uint32_t>(failure.problem));
+  refusal.Set("offset", static_cast<double>(failure.offset));
+  refusal.Set("steps", PathToJs(env, failure.path));
+  return refusal;
+}
+
+Napi::Value ThrowRefusal(Napi::Env env, const json::Failure& failure) {
+  // This fails only while the thread is being terminated, when nobody is left to tell.
+  static_cast<void>(napi_throw(env, RefusalToJs(env, failure)));
+  return {};
+}
+
+namespace {
+
+// Checks a document and notes where its big integers are.
+struct Checker : json::Handler {
+  static constexpr bool kWantsStrings = false;
+
+  struct Place {
+    uint32_t offset, size;
+  };
+
+  explicit Checker(const json::Parser<Checker>* owner) : parser(owner) {}
+
+  AIRLOCK_INLINE json::Problem Number(const json::NumberToken& number) {
+    if (json::IsBigInteger(number)) [[unlikely]]
+      Note(number.text);
+    return json::Problem::kNone;
+  }
+  void Note(std::string_view text);
+
+  const json::Parser<Checker>* parser;
+  json::Growable<Place> big_integers;
+};
+
+void Checker::Note(std::string_view text) {
+  big_integers.Push({static_cast<uint32_t>(parser->OffsetOf(text.data())), static_cast<uint32_t>(text.size())});
+}
+
+struct CheckState {
+  json::Parser<Checker> parser{&parser};
+  json::Growable<char16_t> units;
+};
+
+// Turns each into a string that begins with a lone surrogate, which no string of a checked document can.
+std::string QuoteBigIntegers(std::string_view document, const json::Growable<Checker::Place>& places) {
+  std::string quoted;
+  size_t copied = 0;
+  for (const auto [offset, size] : places) {
+    quoted.append(document, copied, offset - copied).append("\"\\udc00").append(document, offset, size).push_back('"');
+    copied = offset + size;
+  }
+  return quoted.append(document, copied);
+}
+
+Napi::String TextToJs(Napi::Env env, std::string_view text, CheckState& state) {
+  if (state.parser.is_ascii()) return AsciiString(env, text);
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  json::DecodeUtf8(text, state.units);
+  const Napi::String string = Napi::String::New(env, state.units.begin(), state.units.size());
+  state.units.Reset();
+  return string;
+}
+
+// Gives text for JSON.parse, which builds values many times faster than N-API can. If big integers had to be quoted,
+// the text comes in an array.
+Napi::Value CheckJson(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  const json::Limits limits = LimitsOf(info[1], info[2]);
+  const ByteView bytes(info[0]);
+  auto& state = LoadState::Get<CheckState>(env);
+  auto& big_integers = state.parser.handler().big_integers;
+  big_integers.Reset();
+  if (!state.parser.Parse(bytes.view(), limits)) return ThrowRefusal(env, state.parser.TakeFailure());
+  state.parser.Release();
+  if (big_integers.empty()) return TextToJs(env, bytes.view(), state);
+
+  const Napi::String text = TextToJs(env, QuoteBigIntegers(bytes.view(), big_integers), state);
+  big_integers.Reset();
+  Napi::Array wrapped = Napi::Array::New(env, 1);
+  wrapped.Set(0u, text);
+  return wrapped;
+}
+
+// Writes to the start of `room` and gives the size, if the output fits there. Otherwise gives a new Buffer, which costs
+// more than canonicalizing a small document does.
+Napi::Value Canonicalize(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  const json::Limits limits = LimitsOf(info[1], info[2]);
+  const auto big_integers = static_cast<json::BigIntegers>(info[3].As<Napi::Number>().Uint32Value());
+  Napi::Uint8Array room = info[4].As<Napi::Uint8Array>();
+  auto& parser = LoadState::Get<json::Parser<json::CanonicalWriter>>(env);
+  json::CanonicalWriter& writer = parser.handler();
+  writer.Reset(big_integers);
+  if (!parser.Parse(ByteView(info[0]).view(), limits)) {
+    writer.Reset();
+    return ThrowRefusal(env, parser.TakeFailure());
+  }
+  parser.Release();
+
+  json::CanonicalReader reader(writer);
+  const size_t size = writer.size();
+  if (size <= room.ElementLength()) {
+    reader.Read(reinterpret_cast<char*>(room.Data()), size);
+    return Napi::Number::New(env, static_cast<double>(size));
+  }
+  const Napi::Buffer<char> output = Napi::Buffer<char>::New(env, size);
+  reader.Read(output.Data(), size);
+  writer.Reset();
+  return output;
+}
+
+}  // namespace
+
+void RegisterJson(Napi::Env, Napi::Object exports) {
+  Export<CheckJson>(exports, "checkJson");
+  Export<Canonicalize>(exports, "canonicalize");
+}
+
+}  // namespace airlock::addon

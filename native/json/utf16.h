@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "json/growable.h"
+
+namespace airlock::json {
+
+// Replaces `out` by the text, which must be valid UTF-8. Several times faster than V8's decoder, which has to check it.
+void DecodeUtf8(std::string_view text, Growable<char16_t>& out);
+
+}  // namespace airlock::json
