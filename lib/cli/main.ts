@@ -13,6 +13,9 @@ const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]
   // Text and JSON
   // Agent Cards and discovery
   // Keys and signatures
+  keygen: ['Make a signing key pair', () => import('./commands/keygen.js')],
+  sign: ["Sign a file, in cosign's format", () => import('./commands/sign.js')],
+  verify: ["Check a file's signature", () => import('./commands/verify.js')],
   // Running a gateway
 };
 
@@ -22,7 +25,7 @@ async function run(words: readonly string[]): Promise<void> {
     .version(requireLazily('a2a-airlock/package.json').version)
     .addHelpText('after', '\nExit codes: 0 passed, 1 refused or flagged, 2 wrong usage or could not tell.')
     .exitOverride();
-  const wanted = words[0] === 'help' ? words[1] : words[0];
+  const wanted = words.find((word) => Object.hasOwn(COMMANDS, word));
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary).description(summary);
     if (name === wanted) (await load()).default(command);
