@@ -1,0 +1,31 @@
+import { AirlockError } from '../error.js';
+import { CODES, type ScreenRule } from '../screen-types.js';
+import type { RuleGroup, WordClasses } from './rule.js';
+
+const WORDS: readonly WordClasses[] = [];
+const GROUPS: readonly RuleGroup[] = [];
+
+function toGroup(rule: ScreenRule, position: number): RuleGroup {
+  const refuse = (cause: string): never => {
+    throw new AirlockError('invalid_rule', `rules[${position}]: ${cause}.`);
+  };
+  const { pattern, code = 'custom', strength = 'weak', direction } = rule ?? {};
+  if (typeof pattern !== 'string') refuse('pattern must be a string of words, not a regular expression');
+  if (!CODES.includes(code)) refuse(`code must be one of ${CODES.join(', ')}`);
+  if (strength !== 'strong' && strength !== 'weak') refuse('strength must be "strong" or "weak"');
+  if (![undefined, 'answer', 'request'].includes(direction)) refuse('direction must be "answer" or "request"');
+  return { code, grade: strength, direction, patterns: [pattern.replace(/\s+/g, ' ')] };
+}
+
+/** The built-in rules and the user's, as the lines of text that `CompileRules` in native/text reads. */
+export function serializeRules(userRules: readonly ScreenRule[] = []): string {
+  if (!Array.isArray(userRules)) throw new AirlockError('invalid_rule', 'rules must be an array.');
+  const lines: string[] = [];
+  for (const classes of WORDS) {
+    for (const [name, terms] of Object.entries(classes)) lines.push(`class ${name} ${terms.replaceAll('\n', ' ')}`);
+  }
+  for (const { code, grade, direction = 'both', patterns } of [...GROUPS, ...userRules.map(toGroup)]) {
+    lines.push(`group ${code} ${grade} ${direction}`, ...patterns.map((pattern) => `rule ${pattern}`));
+  }
+  return lines.join('\n');
+}
