@@ -5,6 +5,7 @@ namespace {
 Napi::Object Load(Napi::Env env, Napi::Object exports) {
   using namespace airlock::addon;
   env.SetInstanceData(new LoadState());
+  RegisterBoundary(env, exports);
   RegisterHash(env, exports);
   RegisterJson(env, exports);
   RegisterKernel(env, exports);

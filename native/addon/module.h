@@ -9,6 +9,7 @@
 
 namespace airlock::addon {
 
+void RegisterBoundary(Napi::Env env, Napi::Object exports);
 void RegisterHash(Napi::Env env, Napi::Object exports);
 void RegisterJson(Napi::Env env, Napi::Object exports);
 void RegisterKernel(Napi::Env env, Napi::Object exports);

@@ -1,0 +1,47 @@
+// What the words before a value, or the key above it, say that the value is.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace airlock::text {
+
+enum class Label : uint8_t {
+  kNone,       // No word, or only words such as "number" and "is": look further out.
+  kUnknown,    // A word that names nothing we know.
+  kReference,  // An order number, an id, a version.
+  kCard,
+  kPhone,
+  kCall,  // Names a phone only when the number is also written like one.
+  kPassport,
+  kNationalId,
+  kSecret,
+  kToken,  // Names a credential only when the value also looks random.
+  kPassword,
+  kAuthorization,
+};
+
+// The label that ends `text`. Up to `unknown_words` other words may stand between it and the end.
+Label LabelAtEnd(std::string_view text, int unknown_words = 0);
+
+// The key of a value and the key above that one, as in {"passport": {"number": ...}}. Read only when asked for.
+class KeyLabel {
+ public:
+  KeyLabel() = default;
+  KeyLabel(std::string_view key, std::string_view outer_key) : key_(key), outer_key_(outer_key) {}
+
+  Label Get() {
+    if (!label_) label_ = LabelAtEnd(key_);
+    if (label_ == Label::kNone) label_ = LabelAtEnd(outer_key_);
+    return *label_;
+  }
+
+ private:
+  std::string_view key_;
+  std::string_view outer_key_;
+  std::optional<Label> label_;
+};
+
+}  // namespace airlock::text

@@ -1,0 +1,38 @@
+// The recognisers behind FindIdentifiers. Each starts from an anchor that the vector pass marked.
+#pragma once
+
+#include "text/redact.h"
+#include "text/redact_chars.h"
+
+namespace airlock::text {
+
+struct Subject {
+  std::string_view text;
+  KeyLabel& key;
+  // Where the last value that was read after a label ended. No value is read twice, which keeps the time linear.
+  size_t value_read_until = 0;
+
+  Label LabelBefore(size_t position, int unknown_words = 0) const {
+    const Label label = LabelAtEnd(text.substr(0, position), unknown_words);
+    return label == Label::kNone ? key.Get() : label;
+  }
+};
+
+// redact_numbers.cc: `first_digit` starts a run of digits that is not inside a word.
+Match FindNumber(const Subject& subject, size_t first_digit);
+bool IsCardNumber(std::string_view digits);
+
+// redact_codes.cc: identifiers that mix letters and digits, from the first digit of a word.
+Match FindIban(std::string_view text, size_t first_digit);
+Match FindLetteredId(const Subject& subject, size_t first_digit);
+Match FindEmail(std::string_view text, size_t at_sign);
+
+// redact_credentials.cc
+Match FindWholeSecret(const Subject& subject);
+Match FindKeyInRun(Subject& subject, size_t run_start);
+Match FindAssignedSecret(Subject& subject, size_t sign);
+Match FindBearerToken(Subject& subject, size_t blank);
+Match FindUrlPassword(std::string_view text, size_t at_sign);
+Match FindPrivateKey(std::string_view text, size_t begin_word);
+
+}  // namespace airlock::text

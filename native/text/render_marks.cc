@@ -1,0 +1,10 @@
+#include "text/render_marks.h"
+
+#define AIRLOCK_KERNEL_SOURCE "text/render_marks_inl.h"
+#include "simd/each_kernel.h"
+
+namespace airlock::text {
+
+MarkFunction ActiveMarkFunction() { return AIRLOCK_DISPATCH(Mark); }
+
+}  // namespace airlock::text
