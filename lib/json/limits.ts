@@ -1,3 +1,5 @@
+import { AirlockError } from './error.js';
+
 export interface JsonOptions {
   /** Default 64 MiB. Nothing over 500 MiB is read, whatever this says. */
   readonly maxBytes?: number | undefined;
@@ -22,5 +24,5 @@ export function maxDepthOf(options: JsonOptions | undefined): number {
 
 function checkLimit(name: string, limit: number): number {
   if (limit >= 0 && Math.floor(limit) === limit) return Math.min(limit, CEILING);
-  throw new RangeError(`${name} must be a whole number, zero or more.`);
+  throw new AirlockError('invalid_option', `${name} must be a whole number, zero or more.`);
 }

@@ -8,21 +8,24 @@ const PLAIN_KEY = /^[A-Za-z_$][\w$]*$/;
  * Keys are peer text, so this belongs in data and never in an error or a log.
  */
 export function formatWholePath(steps: readonly PathStep[]): string {
-  return format(steps, () => true);
+  return steps.reduce(extendWholePath, '');
 }
 
 /** A path that holds no peer text: a key that is not declared shows as its position, as in `metadata.#2[0]`. */
 export function formatPath(steps: readonly PathStep[], declaredKeys?: ReadonlySet<string>): string {
-  return format(steps, (key) => declaredKeys?.has(key) === true);
+  return steps.reduce((path: string, step) => extendPath(path, step, declaredKeys), '');
 }
 
-function format(steps: readonly PathStep[], isShown: (key: string) => boolean): string {
-  let path = '';
-  for (const step of steps) {
-    const dot = path === '' ? '' : '.';
-    if (typeof step === 'number') path += `[${step}]`;
-    else if (!isShown(step.key)) path += `${dot}#${step.position}`;
-    else path += PLAIN_KEY.test(step.key) ? dot + step.key : `[${JSON.stringify(step.key)}]`;
-  }
-  return path;
+export function extendWholePath(path: string, step: PathStep): string {
+  if (typeof step === 'number') return `${path}[${step}]`;
+  return PLAIN_KEY.test(step.key) ? joinWithDot(path, step.key) : `${path}[${JSON.stringify(step.key)}]`;
+}
+
+export function extendPath(path: string, step: PathStep, declaredKeys?: ReadonlySet<string>): string {
+  const isSafe = typeof step === 'number' || declaredKeys?.has(step.key);
+  return isSafe ? extendWholePath(path, step) : joinWithDot(path, `#${step.position}`);
+}
+
+function joinWithDot(path: string, name: string): string {
+  return path === '' ? name : `${path}.${name}`;
 }

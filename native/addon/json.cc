@@ -4,7 +4,6 @@
 #include "addon/values.h"
 #include "json/canonical_writer.h"
 #include "json/parser.h"
-#include "json/utf16.h"
 
 namespace airlock::addon {
 
@@ -51,8 +50,6 @@ struct Checker : json::Handler {
     uint32_t offset, size;
   };
 
-  explicit Checker(const json::Parser<Checker>* owner) : parser(owner) {}
-
   AIRLOCK_INLINE json::Problem Number(const json::NumberToken& number) {
     if (json::IsBigInteger(number)) [[unlikely]]
       Note(number.text);
@@ -60,18 +57,13 @@ struct Checker : json::Handler {
   }
   void Note(std::string_view text);
 
-  const json::Parser<Checker>* parser;
+  const json::Parser<Checker>* parser = nullptr;
   json::Growable<Place> big_integers;
 };
 
 void Checker::Note(std::string_view text) {
   big_integers.Push({static_cast<uint32_t>(parser->OffsetOf(text.data())), static_cast<uint32_t>(text.size())});
 }
-
-struct CheckState {
-  json::Parser<Checker> parser{&parser};
-  json::Growable<char16_t> units;
-};
 
 // Turns each into a string that begins with a lone surrogate, which no string of a checked document can.
 std::string QuoteBigIntegers(std::string_view document, const json::Growable<Checker::Place>& places) {
@@ -84,13 +76,9 @@ std::string QuoteBigIntegers(std::string_view document, const json::Growable<Che
   return quoted.append(document, copied);
 }
 
-Napi::String TextToJs(Napi::Env env, std::string_view text, CheckState& state) {
-  if (state.parser.is_ascii()) return AsciiString(env, text);
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  json::DecodeUtf8(text, state.units);
-  const Napi::String string = Napi::String::New(env, state.units.begin(), state.units.size());
-  state.units.Reset();
-  return string;
+Napi::String TextToJs(Napi::Env env, std::string_view text, bool is_ascii) {
+  if (text.starts_with(json::kByteOrderMark)) text.remove_prefix(json::kByteOrderMark.size());
+  return is_ascii ? AsciiString(env, text) : Utf8String(env, text);
 }
 
 // Gives text for JSON.parse, which builds values many times faster than N-API can. If big integers had to be quoted,
@@ -99,14 +87,15 @@ Napi::Value CheckJson(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
   const json::Limits limits = LimitsOf(info[1], info[2]);
   const ByteView bytes(info[0]);
-  auto& state = LoadState::Get<CheckState>(env);
-  auto& big_integers = state.parser.handler().big_integers;
+  auto& parser = LoadState::Get<json::Parser<Checker>>(env);
+  parser.handler().parser = &parser;
+  auto& big_integers = parser.handler().big_integers;
   big_integers.Reset();
-  if (!state.parser.Parse(bytes.view(), limits)) return ThrowRefusal(env, state.parser.TakeFailure());
-  state.parser.Release();
-  if (big_integers.empty()) return TextToJs(env, bytes.view(), state);
+  if (!parser.Parse(bytes.view(), limits)) return ThrowRefusal(env, parser.TakeFailure());
+  parser.Release();
+  if (big_integers.empty()) return TextToJs(env, bytes.view(), parser.is_ascii());
 
-  const Napi::String text = TextToJs(env, QuoteBigIntegers(bytes.view(), big_integers), state);
+  const Napi::String text = TextToJs(env, QuoteBigIntegers(bytes.view(), big_integers), parser.is_ascii());
   big_integers.Reset();
   Napi::Array wrapped = Napi::Array::New(env, 1);
   wrapped.Set(0u, text);

@@ -1,5 +1,8 @@
 #include "addon/values.h"
 
+#include "addon/module.h"
+#include "json/utf16.h"
+
 namespace airlock::addon {
 
 ByteView::ByteView(Napi::Value value) {
@@ -21,6 +24,14 @@ Napi::String AsciiString(Napi::Env env, std::string_view ascii) {
   napi_value string;
   NAPI_THROW_IF_FAILED(env, napi_create_string_latin1(env, ascii.data(), ascii.size(), &string), Napi::String());
   return {env, string};
+}
+
+Napi::String Utf8String(Napi::Env env, std::string_view text) {
+  auto& units = LoadState::Get<json::Growable<char16_t>>(env);
+  json::DecodeUtf8(text, units);
+  const Napi::String string = Napi::String::New(env, units.begin(), units.size());
+  units.Reset();
+  return string;
 }
 
 Napi::String HexString(Napi::Env env, const Digest& digest) {

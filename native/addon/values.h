@@ -30,6 +30,8 @@ class ByteView {
 
 // Faster than Napi::String::New, which has to decode UTF-8.
 Napi::String AsciiString(Napi::Env env, std::string_view ascii);
+// The text must be valid UTF-8.
+Napi::String Utf8String(Napi::Env env, std::string_view text);
 Napi::String HexString(Napi::Env env, const Digest& digest);
 
 }  // namespace airlock::addon

@@ -20,12 +20,7 @@ void CanonicalWriter::Reset(BigIntegers big_integers) {
 }
 
 void CanonicalWriter::AppendEscape(char character) {
-  draft_.Push('\\');
-  const size_t index = kShortEscaped.find(character);
-  if (index != std::string_view::npos) return draft_.Push(kShortEscapeLetters[index]);
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  const auto code = static_cast<size_t>(character);
-  for (const char byte : {'u', '0', '0', kDigits[code >> 4], kDigits[code & 0x0F]}) draft_.Push(byte);
+  draft_.Pop(kLongestEscape - WriteEscape(character, draft_.Extend(kLongestEscape)));
 }
 
 Problem CanonicalWriter::RewriteNumber(const NumberToken& number) {

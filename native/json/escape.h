@@ -21,6 +21,21 @@ inline constexpr auto kShortEscapes = [] {
   return characters;
 }();
 
+inline constexpr size_t kLongestEscape = 6;
+
+// Writes a quote, a backslash or a control character as RFC 8785 does. Returns the size.
+inline size_t WriteEscape(char character, char* out) {
+  out[0] = '\\';
+  for (size_t i = 0; i < kShortEscaped.size(); ++i) {
+    if (kShortEscaped[i] != character) continue;
+    out[1] = kShortEscapeLetters[i];
+    return 2;
+  }
+  std::memcpy(out + 1, character < 0x10 ? "u000" : "u001", 4);
+  out[5] = "0123456789abcdef"[character & 0x0F];
+  return kLongestEscape;
+}
+
 // Negative for a byte that is not a hex digit.
 inline constexpr auto kHexDigits = [] {
   std::array<int8_t, 256> values{};

@@ -13,10 +13,10 @@ void Nesting::Reset() {
   Open(Kind::kDocument);
 }
 
-Path Nesting::CurrentPath() const {
+Path Nesting::CurrentPath(size_t skipped) const {
   const KeyList all_keys = {key_bytes_.begin(), key_bounds_.begin(), key_bounds_.size() - 1};
   Path path;
-  for (size_t level = 1; level < frames_.size(); ++level) {
+  for (size_t level = skipped + 1; level < frames_.size(); ++level) {
     const Frame& frame = frames_[level];
     const size_t key = frame.first_key + frame.position;
     if (frame.kind == Kind::kArray) {

@@ -37,8 +37,9 @@ class Nesting {
     const uint32_t first = frames_.back().first_key;
     return {key_bytes_.begin(), &key_bounds_[first], key_bounds_.size() - 1 - first};
   }
-  // To the value being read, or to its object while a key is being read.
-  Path CurrentPath() const;
+  // To the value being read, or to its object while a key is being read, less the first `skipped` steps.
+  Path CurrentPath(size_t skipped = 0) const;
+  uint32_t PositionOfStep(size_t step) const { return frames_[step + 1].position; }
 
   AIRLOCK_INLINE void Open(Kind kind) { frames_.Push({kind, 0, static_cast<uint32_t>(key_bounds_.size() - 1), 0, 0}); }
   void NextPosition() { ++frames_.back().position; }

@@ -10,6 +10,8 @@
 
 namespace airlock::json {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 struct Limits {
   // Offsets are 32 bits, canonical output can be over four times its input, and a JavaScript string ends near here.
   static constexpr size_t kCeilingBytes = size_t{500} << 20;
@@ -54,11 +56,12 @@ class Parser {
     return std::move(failure_);
   }
 
-  // A whole document. One that is too large is refused unread.
+  // For a document whose size is known, so that one that is too large is refused unread.
+  bool Admits(size_t size) { return size <= limits_.max_bytes || RefuseSize(); }
+
   bool Parse(std::string_view document, Limits limits = {}) {
     Reset(limits);
-    if (document.size() > limits_.max_bytes) return RefuseSize();
-    return Write(document) && End();
+    return Admits(document.size()) && Write(document) && End();
   }
 
   bool Write(std::string_view chunk) {
@@ -110,11 +113,11 @@ class Parser {
   }
 
   AIRLOCK_INLINE State ReadByteOrderMark(const char*& at) {
-    constexpr std::string_view kMark = "\xEF\xBB\xBF";
-    if (*at != kMark[0]) return State::kValue;
-    if (std::memcmp(at, kMark.data(), kMark.size()) != 0) return StopInWord(State::kStart, at, kMark);
-    handler_.Insignificant(at, at + kMark.size());
-    at += kMark.size();
+    if (*at != kByteOrderMark[0]) return State::kValue;
+    if (std::memcmp(at, kByteOrderMark.data(), kByteOrderMark.size()) != 0)
+      return StopInWord(State::kStart, at, kByteOrderMark);
+    handler_.Insignificant(at, at + kByteOrderMark.size());
+    at += kByteOrderMark.size();
     return State::kValue;
   }
 
