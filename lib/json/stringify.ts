@@ -87,6 +87,8 @@ const describeObject = Object.prototype.toString;
 
 function afterToJson(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
+  // An invalid Date would turn itself into null.
+  if (value instanceof Date && Number.isNaN(value.getTime())) return Number.NaN;
   const { toJSON } = value as { toJSON?: unknown };
   return typeof toJSON === 'function' ? toJSON.call(value) : value;
 }
