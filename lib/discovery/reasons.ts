@@ -31,6 +31,7 @@ export const DISCOVERY_REASONS = {
   name_invalid: ['FAIL', 'The name is not 2 to 127 lower-case letters, digits, dots and hyphens.', 'Correct the name.'],
   name_envelope_invalid: ['FAIL', 'The registry response is not a signed envelope.', ASK_REGISTRY],
   name_key_unknown: ['FAIL', 'The name record is signed by a key that the profile does not list.', 'After a key rotation, add the key to `registry.keys`.'],
+  name_key_refused: ['FAIL', 'The key of the registry is not RSA of 2048 bits or more.', 'Have the registry replace its key.'],
   name_signature_invalid: ['FAIL', 'The signature of the name record does not verify.', INVESTIGATE],
   name_record_invalid: ['FAIL', 'The name record does not fit its schema.', ASK_REGISTRY],
   name_mismatch: ['FAIL', 'The name record is for another name.', INVESTIGATE],
@@ -83,7 +84,7 @@ export const DISCOVERY_REASONS = {
   record_registry_mismatch: ['FAIL', 'The discovery record is from another registry.', ASK_REGISTRY],
   record_policy_mismatch: ['FAIL', 'The discovery record was issued under another policy version.', ASK_REGISTRY],
   record_agent_mismatch: ['FAIL', 'The discovery record is for another agent.', INVESTIGATE],
-  record_endpoint_invalid: ['FAIL', 'The endpoint of the discovery record is not a canonical HTTPS URL.', ASK_REGISTRY],
+  record_endpoint_invalid: ['FAIL', 'The endpoint of the discovery record is not a plain HTTPS URL.', ASK_REGISTRY],
   record_endpoint_mismatch: ['FAIL', 'The discovery record is for another endpoint.', 'Bring the record and the card into agreement.'],
   record_not_yet_valid: ['INSUFFICIENT_DATA', 'The discovery record was issued in the future.', 'Check both clocks.'],
   record_expired: ['INSUFFICIENT_DATA', 'The discovery record has expired.', ASK_REGISTRY],
@@ -97,6 +98,13 @@ export const DISCOVERY_REASONS = {
   manifest_agent_mismatch: ['FAIL', 'The manifest is for another agent.', INVESTIGATE],
   manifest_version_mismatch: ['FAIL', 'The manifest has another version than the record names.', ASK_REGISTRY],
   manifest_over_capable: ['FAIL', 'The manifest claims more than the profile allows this agent.', 'Review the claim, then add it to `manifest.allowed`.'],
+
+  replay_record_invalid: ['FAIL', 'The record is not an exported decision.', 'Export it again.'],
+  replay_signature_invalid: ['FAIL', 'No trusted discovery key signed the decision.', 'Check that retired keys are listed too.'],
+  replay_misfiled: ['FAIL', 'The decision is filed under another tenant or id than it names.', 'Find out who changed the store or the export.'],
+  replay_input_missing: ['INSUFFICIENT_DATA', 'An input of the decision is missing or altered.', 'Find out who changed the store or the export.'],
+  replay_policy_untrusted: ['FAIL', 'A policy of the decision does not load under the trusted policy keys.', 'Check that retired keys are listed too.'],
+  replay_differs: ['FAIL', 'The stored inputs lead to another decision.', 'Replay with the build that decided. If it differs there too, distrust the discovery key.'],
 } as const satisfies ReasonTable;
 
 export type DiscoveryReason = keyof typeof DISCOVERY_REASONS;
