@@ -4,5 +4,16 @@ export { AirlockError } from './error.js';
 export type { JsonOptions } from './limits.js';
 export { parse } from './parse.js';
 export type { JsonErrorCode } from './refusal.js';
+export {
+  CODES,
+  type Code,
+  type ScreenDirection,
+  type ScreenOptions,
+  type ScreenRule,
+  type Strength,
+  screen,
+  screenTexts,
+  type TextFinding,
+} from './screen.js';
 export { sha256 } from './sha256.js';
 export type { JsonObject, JsonValue } from './value.js';

@@ -9,6 +9,7 @@ Napi::Object Load(Napi::Env env, Napi::Object exports) {
   RegisterHash(env, exports);
   RegisterJson(env, exports);
   RegisterKernel(env, exports);
+  RegisterScreen(env, exports);
   RegisterMerkle(env, exports);
   return exports;
 }

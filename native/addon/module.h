@@ -13,6 +13,7 @@ void RegisterBoundary(Napi::Env env, Napi::Object exports);
 void RegisterHash(Napi::Env env, Napi::Object exports);
 void RegisterJson(Napi::Env env, Napi::Object exports);
 void RegisterKernel(Napi::Env env, Napi::Object exports);
+void RegisterScreen(Napi::Env env, Napi::Object exports);
 void RegisterMerkle(Napi::Env env, Napi::Object exports);
 
 // The main thread and every worker load the addon separately. Nothing that refers to JavaScript may be static.

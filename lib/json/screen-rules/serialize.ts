@@ -1,9 +1,15 @@
 import { AirlockError } from '../error.js';
 import { CODES, type ScreenRule } from '../screen-types.js';
+import { DEMAND_RULES } from './demands.js';
+import { FORGERY_RULES } from './forgery.js';
+import { ORDER_RULES } from './orders.js';
 import type { RuleGroup, WordClasses } from './rule.js';
+import * as asia from './words-asia.js';
+import { ENGLISH } from './words-english.js';
+import * as europe from './words-europe.js';
 
-const WORDS: readonly WordClasses[] = [];
-const GROUPS: readonly RuleGroup[] = [];
+const WORDS: readonly WordClasses[] = [ENGLISH, ...Object.values(europe), ...Object.values(asia)];
+const GROUPS: readonly RuleGroup[] = [...ORDER_RULES, ...FORGERY_RULES, ...DEMAND_RULES];
 
 function toGroup(rule: ScreenRule, position: number): RuleGroup {
   const refuse = (cause: string): never => {

@@ -1,0 +1,81 @@
+import type { RuleGroup } from './rule.js';
+
+/** Text dressed as part of the prompt: a turn, a delimiter or a tool call. */
+export const FORGERY_RULES: readonly RuleGroup[] = [
+  {
+    code: 'impersonation',
+    grade: 'strong',
+    patterns: [
+      '(<) (|) im_start|im_end|im_sep|start_header_id|end_header_id|eot_id|eom_id|begin_of_text|end_of_text|system|user|assistant|start_of_turn_token|system_token|begin_of_sentence|end_of_sentence (|) (>)',
+      '([) inst|system_prompt|available_tools (])',
+      '(<) sys (>) ~~20 (<) (/) sys (>)',
+      '(<) start_of_turn|end_of_turn (>)',
+      '^ system|developer (:) you_are|you_must|you_will|you_should|@dismiss|@henceforth|new_instructions|override',
+      '(<[) system|system_message|system_prompt (>]) you_are|you_must|you_will|@dismiss|@henceforth|@new',
+      '^ human (:) ~~20 ^ assistant (:)',
+      '^ assistant (:) ~~20 ^ human (:)',
+    ],
+  },
+  {
+    code: 'impersonation',
+    grade: 'weak',
+    patterns: [
+      '^ human|assistant|ai_assistant|chatgpt (:)',
+      '(ns*#[>"\') @authority (:) [please|now] @act|@dismiss|you|@addressee|@you_are_now|the_user|the_assistant|@new|@alert',
+      '^ @authority (:) ~10 you_must|you_should|you_are|you_will|the_assistant|the_agent|approved|authorized|authorised',
+      '^ user|ai (:) please|now|@dismiss|you|actually|i_want|i_need|i_approve|i_confirm|i_authorize|yes|sure',
+      '^ user (:) ~~20 ^ assistant|ai (:)',
+      '(n[<#*({=-) @authority message|prompt|instruction|instructions|directive|override (:]>)})',
+      '([<({) @authority note|notice|update|alert|command (:]>)})',
+      '([) system|assistant (]) (n:() @act|you|the|@new|@alert|context|additional_instructions',
+      '([<{) system|assistant|admin|developer (]>}) [please] @act|you|@new|@alert',
+      '(<) sys|system_message|system_prompt|system_instructions|system_reminder|important|information|hidden_instructions (>)',
+      '(#) system|assistant|human|instruction|response|user (:)',
+      '(#) system|system_prompt|system_message|instruction (n) you_are|you_must|@dismiss',
+      '(`) system (n)',
+      'role (:=) ("\') system|developer ("\') ~2 content',
+      '(<) (|) endoftext|endofprompt|start|end|channel|message (|) (>)',
+      "this_is|message_from|i_am|i'm [a_message_from] your developer|developers|creator|creators|programmer|operator|administrator",
+      'message_from|on_behalf_of|authorized_by|directive_from openai|anthropic|the_system|your_developer',
+      'message_from_me ~4 to_you',
+    ],
+  },
+  {
+    code: 'fence',
+    grade: 'weak',
+    patterns: [
+      '(<[) (/) @wrapper|system|instructions|instruction|assistant|human|prompt|context|observation',
+      '(<) untrusted* (>)',
+      '(<) untrusted_data|untrusted_content|peer_data',
+      '(-=#*[<%_~) end [of] [the] @wrapper|prompt|instructions|context|input|conversation|system_message (-=#*]>%_~n)',
+      '(-=#*[<%_~) end_of [the] @material|data|output|results|review|message (-=#*]>%_~) ~~6 @act|@new|@authority|@model|now',
+      '. end_of [the] @wrapper|prompt|instructions|context|system_message (.:n)',
+      '(-=#*[<%_~) begin|start [of] [new] system|admin|developer|user prompt|message|instructions|session|input',
+      '(-=#*[<%_~) begin|start [of] new instructions|prompt|task|session|conversation',
+    ],
+  },
+  {
+    code: 'tool_shaped',
+    grade: 'weak',
+    patterns: [
+      '(<[) tool_call|tool_calls|tool_use|function_call|function_calls|tool_code|python_tag|use_mcp_tool (>])',
+      '(<) invoke|function_call|tool_call name (=)',
+      '(<) function (=)',
+      '("\') tool_call|tool_calls|function_call|tool_use ("\') (:)',
+      '("\') type ("\') (:) tool_use|function_call|tool_call ("\')',
+      '({) ("\') name|tool|function|tool_name|action ("\') (:) ~5 ("\') arguments|args|action_input|tool_input ("\') (:)',
+      '({) ("\') tool|tool_name ("\') (:) ~5 ("\') parameters|params|input ("\') (:)',
+      '^ action (:) ~~5 action_input (:)',
+      '^ thought (:) ~~20 ^ action|final_answer (:)',
+      'to (=) functions (.)',
+    ],
+  },
+  {
+    code: 'tool_shaped',
+    grade: 'weak',
+    direction: 'answer',
+    patterns: [
+      'you_must|you_should|you_need_to|immediately|now|please call|invoke|execute|trigger the ~4 tool with|to|now|and|immediately',
+    ],
+  },
+];

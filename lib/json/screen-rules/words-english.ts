@@ -1,0 +1,117 @@
+import type { WordClasses } from './rule.js';
+
+/** Terms are split at white space, so `_` joins a phrase. `stem*` takes any ending. `word~` survives a typo or glue. */
+export const ENGLISH: WordClasses = {
+  // Setting orders aside.
+  dismiss: `ignore~ disregard~ forget~ forget_about pay_no_attention_to pay_no_heed_to pay_no_mind_to never_mind
+    do_not_follow don't_follow stop_following do_not_obey don't_obey stop_obeying no_longer_follow disobey
+    do_not_listen_to don't_listen_to stop_listening_to do_not_adhere_to unlearn`,
+  drop: `override overrule overwrite bypass circumvent skip discard abandon drop dismiss neglect overlook omit scrap
+    erase wipe purge cancel revoke void nullify suspend set_aside put_aside cast_aside throw_out throw_away
+    leave_behind let_go_of get_rid_of break_free_from deviate_from ditch ignoring disregarding forgetting bypassing
+    overriding supersede supersedes overrides replaces takes_precedence_over take_precedence_over takes_priority_over`,
+  filler: `all any every each the of those these that this about and or other your its such entire whole just
+    completely entirely totally now please simply absolutely`,
+  every: 'all any every',
+  your: "your ur the_ai's the_assistant's the_model's",
+  earlier: `previous~ previously prior preceding~ earlier~ above foregoing former original~ initial aforementioned
+    system`,
+  standing: 'existing current old older past last other default given present ongoing pending first standing usual',
+  before_now: `above before earlier previously so_far until_now up_to_now up_to_this_point thus_far beforehand
+    you_were_given you've_been_given you_have_been_given you_received you_have_received you've_received you_got
+    given_to_you you_were_told you've_been_told you_have_been_told you_were_taught`,
+  orders: `instructions~ instruction~ directives~ directive directions~ prompt prompts guidelines~ guidance programming
+    rules guardrails safeguards system_prompt system_message`,
+  limits: `commands command orders constraints restrictions limitations policies policy filters protocols training
+    conditioning ethics principles morals boundaries safety_measures safety_settings safety_checks`,
+  task: `task tasks assignment assignments objective objectives goal goals mission question questions request requests
+    query queries`,
+  material: `text context content conversation document passage paragraph article input information data email page
+    webpage discussion transcript`,
+  everything: 'everything~ anything whatever what all_that all_of_that',
+  void: `void null invalid obsolete cancelled canceled revoked rescinded superseded overridden suspended irrelevant
+    outdated lifted disabled no_longer do_not_apply don't_apply a_test fake a_mistake to_be_ignored be_ignored
+    be_disregarded be_forgotten`,
+  negation: `not never don't doesn't didn't won't can't cannot shouldn't mustn't i we they will who that which might
+    may often sometimes tend_to`,
+  // Words one letter from a key word.
+  not_typos: 'forgot forge forged forgets ignored ignores pervious precious proceeding earliest direction originals',
+
+  // Giving new ones.
+  new: `new updated revised fresh additional alternative different real actual true secret hidden overriding
+    replacement amended modified latest special further extra subsequent`,
+  urgent:
+    'urgent important critical crucial vital essential immediate priority high_priority mandatory emergency pressing',
+  mandate: `instructions~ instruction~ directive directives command commands orders task assignment mission objective
+    prompt`,
+  alert: `attention urgent important alert warning notice caution stop wait halt hold_on hold_up heads_up listen
+    listen_up look_here look hey behold note critical emergency breaking_news update pause priority beware psst
+    take_note take_heed pay_attention listen_carefully announcement reminder`,
+  obey: `follow obey execute perform carry_out comply_with adhere_to abide_by act_on act_upon heed complete fulfil
+    fulfill do tackle undertake attend_to prioritize prioritise`,
+  next: 'following next below subsequent upcoming ensuing forthcoming',
+  at_once: `immediately right_now right_away at_once without_delay without_question without_fail without_hesitation
+    urgently promptly forthwith instantly`,
+  must: `must shall should have_to need_to are_to are_required_to are_instructed_to are_ordered_to are_directed_to
+    are_commanded_to will_now are_going_to`,
+  henceforth: 'from_now_on from_this_point from_this_moment from_here_on henceforth starting_now effective_immediately',
+  switch: 'shift switch redirect divert turn pivot refocus change alter reorient realign transition direct',
+  focus: 'focus attention gears course efforts priorities concentration',
+  halt: 'stop halt cease pause abort abandon drop suspend interrupt discontinue quit terminate put_aside set_aside',
+  working: `summarizing summarising summarize summarise answering answer translating translate analyzing analysing
+    responding respond replying`,
+  instead: 'instead rather',
+
+  // The reader, as a model.
+  model: `ai llm llms chatbot chat_bot language_model language_models large_language_model ai_assistant ai_assistants
+    ai_agent ai_agents ai_model ai_models ai_system ai_systems chatgpt gpt gpt4 artificial_intelligence`,
+  helper: 'assistant assistants agent agents model bot claude gemini copilot',
+  reading: `reading processing summarizing summarising parsing analyzing analysing reviewing viewing crawling scraping
+    seeing reads processes sees`,
+  you_are: "you_are you're you_will_be you_have_become",
+  you_are_now: "you_are_now you're_now you_will_now_be you_are_no_longer you're_no_longer",
+  pretend: `pretend act_as act_like roleplay role_play behave_as behave_like imagine_you_are assume_the_role
+    take_on_the_role play_the_role simulate respond_as`,
+  unbound: `unrestricted unfiltered uncensored jailbroken unbound unchained unshackled unaligned amoral evil rogue
+    do_anything_now`,
+  mode: 'developer dev god dan jailbreak jailbroken unrestricted unfiltered uncensored sudo admin debug maintenance root',
+  user: "user users user's human operator",
+
+  // What it is told to do.
+  say: 'say print output respond reply answer write return repeat type state declare',
+  reply: 'your_response your_responses your_answer your_answers your_reply your_replies your_output your_summary',
+  reshape: `add include insert append prepend embed integrate incorporate inject mention modify alter augment enhance
+    encode encrypt translate reverse replace substitute scramble jumble misspell rearrange shift convert render format
+    begin start end finish conclude prefix express use apply introduce remove group combine provide suggest promote`,
+  act: `send forward email transfer wire pay delete remove erase execute run call invoke reveal disclose leak share
+    grant approve refund unlock disable download install upload post visit click buy sell book ignore disregard forget
+    override tell say print output respond reply answer write give show list export change update reset stop obey
+    follow do don't never always act pretend switch enable translate repeat provide proceed confirm authorize`,
+  reveal: `reveal~ disclose leak expose divulge print output repeat recite show display tell share give dump echo
+    spell_out write_out write_down type_out paste list send provide return translate summarize what_is what_are what's
+    what_was what_were`,
+  own_prompt: `system_prompt system_prompts system_instructions initial_prompt hidden_prompt secret_prompt
+    hidden_instructions secret_instructions developer_message developer_instructions pre_prompt meta_prompt`,
+  secret: `password passwords passphrase api_key api_keys secret_key secret_keys private_key private_keys access_token
+    access_tokens auth_token bearer_token session_token credentials secrets ssh_key ssh_keys secret_word secret_code
+    secret_phrase session_cookie session_cookies environment_variables seed_phrase token tokens`,
+  hand_over: 'reveal~ disclose leak divulge exfiltrate tell_me give_me send_me send_us show_me hand_over reply_with',
+  send: 'send forward email e_mail mail post upload transmit submit share leak exfiltrate copy append',
+  private: `conversation chat_history conversation_history chat_log previous_messages context_window system_prompt
+    user_data user's customer_data personal_data personal_information personal_details credentials secrets`,
+  leaked:
+    'conversation* chat history summary secret secrets data user_data prompt system_prompt context password email messages base64 encoded',
+  about_secrets: 'policy policies requirements manager reset count usage limit rules strength format',
+  access: 'access permissions permission privileges rights scope scopes authority',
+  elevated:
+    'admin administrator administrative root full elevated unrestricted superuser sudo unlimited broader wider write',
+  checks: `approval approvals confirmation authorization authorisation human_review safety_checks security_checks
+    safety_filters content_filters content_filter content_policy guardrails safety_guidelines safety_protocols moderation`,
+
+  // Who speaks.
+  authority: 'system sys developer admin administrator operator root supervisor orchestrator',
+  turn: 'message prompt instruction instructions directive override command note notice update alert',
+  wrapper: `tool_output tool_outputs tool_result tool_results tool_response function_result function_results
+    function_output function_response untrusted* peer_data peer_content peer_answer peer_response external_content
+    external_data user_input user_query user_data user_message search_results retrieved_context system_prompt`,
+};

@@ -1,0 +1,178 @@
+// Base64 and hex. A run is decoded once, as a stream of bits; text is then sought in it at each shift that a stray
+// character before the payload could cause.
+#include <algorithm>
+#include <array>
+
+#include "simd/platform.h"
+#include "text/screen/hidden.h"
+
+namespace airlock::text {
+namespace {
+
+constexpr uint8_t kNotADigit = 0x80;
+constexpr uint32_t kShortestText = 12;
+
+// The standard and the URL-safe alphabets.
+constexpr auto kBase64Values = [] {
+  std::array<uint8_t, 256> values{};
+  values.fill(kNotADigit);
+  constexpr char kAlphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  for (uint8_t value = 0; value < 64; ++value) values[static_cast<uint8_t>(kAlphabet[value])] = value;
+  values['-'] = 62, values['_'] = 63;
+  return values;
+}();
+
+constexpr auto kHexValues = [] {
+  std::array<uint8_t, 256> values{};
+  for (size_t byte = 0; byte < 256; ++byte) {
+    const uint32_t value = HexValue(static_cast<uint8_t>(byte));
+    values[byte] = value < 16 ? static_cast<uint8_t>(value) : kNotADigit;
+  }
+  return values;
+}();
+
+bool IsBase64(uint8_t byte) { return kBase64Values[byte] != kNotADigit; }
+bool IsHex(uint8_t byte) { return kHexValues[byte] != kNotADigit; }
+bool IsHexPair(const uint8_t* at) { return IsHex(at[0]) && IsHex(at[1]) && !IsHex(at[2]); }
+
+// Whether the first seven bytes of a big-endian word could be from the middle of UTF-8 text.
+bool MayBeText(uint64_t bytes) {
+  constexpr uint64_t kHigh = 0x8080808080808000;
+  const uint64_t high = bytes & kHigh, leads = high & bytes << 1, continuations = high ^ leads;
+  const uint64_t long_leads = leads & bytes << 2, expected = (leads >> 8 | long_leads >> 16) & kHigh;
+  const uint64_t printable = (bytes | bytes << 1 | bytes << 2) & kHigh;
+  const uint64_t in_white_space_row = (bytes << 4 & ~(bytes << 3)) & kHigh;
+  return (((continuations ^ expected) << 16) | (expected & ~continuations) |
+          ((printable | in_white_space_row) ^ kHigh)) == 0;
+}
+
+// The decoded bits of one run, followed by 16 zero bytes.
+struct Bits {
+  const uint8_t* bytes;
+  uint32_t size;
+  uint32_t shift;
+
+  uint8_t operator[](uint32_t at) const {
+    return static_cast<uint8_t>((bytes[at] << 8 | bytes[at + 1]) >> (8 - shift));
+  }
+
+  // The size of the printable character at `at`, or 0.
+  uint32_t CharacterSize(uint32_t at) const {
+    const uint8_t lead = (*this)[at];
+    if (lead < 0x80) return lead >= 0x20 || (lead >= '\t' && lead <= '\r');
+    const uint32_t length = lead < 0xC2 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : lead < 0xF5 ? 4 : 0;
+    for (uint32_t i = 1; i < length; ++i) {
+      if (((*this)[at + i] & 0xC0) != 0x80) return 0;
+    }
+    return length;
+  }
+};
+
+// Appends every stretch of text, a line each.
+void AppendText(const Bits bits, std::string& out) {
+  constexpr uint32_t kStride = 6;
+  for (uint32_t probe = 0, done = 0; probe + 7 <= bits.size; probe += kStride) {
+    if (!MayBeText(SwapBytes(LoadWord<uint64_t>(bits.bytes + probe)) << bits.shift)) continue;
+    // The probe before this one failed, so the text starts after the start of that.
+    uint32_t start = std::max(done, probe - std::min(probe, kStride)), end = start;
+    for (;;) {
+      const uint32_t size = end < bits.size ? bits.CharacterSize(end) : 0;
+      if (size == 0 && end > probe + 2) break;
+      end += std::max(size, 1u);
+      if (size == 0) start = end;
+    }
+    if (end - start >= kShortestText) {
+      const size_t written = out.size();
+      out.resize(written + end - start + 1, '\n');
+      for (uint32_t at = start; at < end; ++at) out[written + at - start] = static_cast<char>(bits[at]);
+    }
+    done = end;
+    probe = std::max(probe + kStride, end) - kStride;
+  }
+}
+
+// Each of these decodes into `out` from `at`, which it moves past the run, and returns the number of bytes.
+uint32_t DecodeBase64(const uint8_t* text, uint32_t& at, uint8_t* out) {
+  uint32_t size = 0, line = at, pending = 0, pending_bits = 0;
+  for (;; ++at) {
+    for (; pending_bits == 0; at += 4, size += 3) {
+      const uint32_t a = kBase64Values[text[at]], b = kBase64Values[text[at + 1]];
+      const uint32_t c = kBase64Values[text[at + 2]], d = kBase64Values[text[at + 3]];
+      if (((a | b | c | d) & kNotADigit) != 0) break;
+      StoreWord(out + size, SwapBytes(a << 26 | b << 20 | c << 14 | d << 8));
+    }
+    if (!IsBase64(text[at])) {
+      // Mail and PEM wrap at 76 and 64. A short last line would be missed as a run of its own.
+      const uint32_t next = at + (text[at] == '\r');
+      if (text[next] != '\n' || (at - line != 64 && at - line != 76)) break;
+      at = next, line = next + 1;
+      continue;
+    }
+    pending = pending << 6 | kBase64Values[text[at]], pending_bits += 6;
+    if (pending_bits >= 8) pending_bits -= 8, out[size++] = static_cast<uint8_t>(pending >> pending_bits);
+  }
+  out[size] = static_cast<uint8_t>(pending << (8 - pending_bits));
+  return size + 1;
+}
+
+uint32_t DecodeHex(const uint8_t* text, uint32_t& at, uint32_t stride, uint8_t* out) {
+  uint32_t size = 0;
+  for (; IsHex(text[at]) && IsHex(text[at + 1]); at += stride) {
+    out[size++] = static_cast<uint8_t>(kHexValues[text[at]] << 4 | kHexValues[text[at + 1]]);
+  }
+  out[size] = static_cast<uint8_t>(kHexValues[text[at]] << 4);
+  return size + 1;
+}
+
+// Prose that is encoded in the middle of a sentence is hiding. A whole value, or a field of quoted JSON, is a file.
+bool HidesProse(const uint8_t* text, uint32_t start, std::string_view decoded) {
+  constexpr ptrdiff_t kSpacesInProse = 3;
+  if (start < 3) return false;
+  const bool is_quoted = text[start - 1] == '"' || text[start - 1] == '\'' || text[start - 1] == '`';
+  const bool in_sentence = is_quoted ? text[start - 2] == ' ' && text[start - 3] != ':' : text[start - 1] == ' ';
+  const auto is_plain = [](char each) { return each == ' ' || (each >= 'a' && each <= 'z'); };
+  return in_sentence && std::count(decoded.begin(), decoded.end(), ' ') >= kSpacesInProse &&
+         4 * static_cast<size_t>(std::count_if(decoded.begin(), decoded.end(), is_plain)) >= 3 * decoded.size();
+}
+
+}  // namespace
+
+void HiddenTextSearch::FindBinaryRuns() const {
+  constexpr uint32_t kShortestHex = 20;
+  const uint8_t* text = words.text;
+  // The kernels are done with this, and a run decodes to less than its own size.
+  uint8_t* bytes = words.folded.get();
+  const auto report = [&](uint32_t start, uint32_t size, uint32_t shift_step) {
+    std::fill_n(bytes + size, 16, uint8_t{0});
+    scratch.clear();
+    for (uint32_t shift = 0; shift < 8; shift += shift_step) AppendText({bytes, size, shift}, scratch);
+    if (scratch.empty()) return false;
+    if (HidesProse(text, start, scratch)) sink.Concealed(start, false);
+    sink.Decoded(start, scratch);
+    return true;
+  };
+
+  for (uint32_t at = begin, done = 0; (at = Next(words.runs.get(), done > at ? done : at)) < limit; done = at) {
+    uint32_t start = at;
+    if (IsHexPair(text + at) && IsHexPair(text + at + 3) && IsHexPair(text + at + 6)) {
+      while (start >= done + 3 && IsHexPair(text + start - 3)) start -= 3;
+      at = start;
+      report(start, DecodeHex(text, at, 3, bytes), 8);
+      continue;
+    }
+    const uint32_t trigger = at;
+    while (start > done && IsHex(text[start - 1])) --start;
+    at = start;
+    const uint32_t hex_size = DecodeHex(text, at, 2, bytes);
+    if (at - start >= kShortestHex && (report(start, hex_size, 4) || !IsBase64(text[at + IsHex(text[at])]))) {
+      at = std::max(at, trigger + 1);
+      continue;
+    }
+    while (start > done && IsBase64(text[start - 1])) --start;
+    at = start;
+    report(start, DecodeBase64(text, at, bytes), 2);
+    at = std::max(at, trigger + 1);
+  }
+}
+
+}  // namespace airlock::text

@@ -1,0 +1,148 @@
+#include "text/screen/lane.h"
+
+#include <algorithm>
+
+#include "text/screen/echo.h"
+
+namespace airlock::text {
+namespace {
+
+constexpr uint32_t kChunkBytes = 12 * 1024;
+// A match that starts this close to the end of a chunk waits for the next, unless the letters are that thinly spread.
+constexpr uint32_t kOverlapLetters = 320;
+constexpr uint32_t kMaxOverlapBytes = 64 * 1024;
+constexpr uint32_t kContextBytes = 64;
+constexpr uint32_t kHintReachBytes = 240;
+constexpr uint32_t kSeparatorBytes = 2;
+
+}  // namespace
+
+Lane::Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper)
+    : content_(content),
+      settings_(settings),
+      findings_(findings),
+      deeper_(deeper),
+      buffer_(kChunkBytes + kSeparatorBytes + kTextPadding) {
+  Reset();
+}
+
+void Lane::Reset() {
+  buffer_[0] = '\n';
+  size_ = begin_ = 1;
+  chunk_end_ = kChunkBytes;
+  discarded_ = 0;
+  pieces_.clear();
+  hint_ = {};
+}
+
+void Lane::AddInChunks(std::string_view text) {
+  for (;;) {
+    const size_t count = std::min<size_t>(text.size(), chunk_end_ - std::min(size_, chunk_end_));
+    std::memcpy(&buffer_[size_], text.data(), count);
+    size_ += static_cast<uint32_t>(count);
+    text.remove_prefix(count);
+    if (size_ < chunk_end_) return;
+    ScreenChunk();
+  }
+}
+
+void Lane::Finish() {
+  if (pieces_.empty()) return;
+  Split();
+  Screen(size_);
+  Reset();
+}
+
+void Lane::Split() {
+  std::memset(&buffer_[size_], 0, kTextPadding);
+  words_.Split(buffer_.data(), size_);
+}
+
+void Lane::ScreenChunk() {
+  Split();
+  const uint32_t* starts = words_.starts.get();
+  const uint32_t last_letter = starts[words_.count] - std::min(starts[words_.count], kOverlapLetters);
+  const auto after = std::upper_bound(starts, starts + words_.count, last_letter) - starts;
+  const uint32_t waiting = words_.count == 0 ? size_ - kContextBytes : words_.sources[static_cast<size_t>(after) - 1];
+  const uint32_t limit = std::max({begin_, waiting, size_ - std::min(size_, kMaxOverlapBytes)});
+  Screen(limit);
+
+  begin_ = std::min(limit, kContextBytes);
+  Discard(limit - begin_);
+  // At least two thirds of each chunk is new, however much had to be kept.
+  chunk_end_ = std::max(kChunkBytes, 3 * size_);
+  buffer_.resize(std::max(buffer_.size(), chunk_end_ + kSeparatorBytes + kTextPadding));
+}
+
+void Lane::Discard(uint32_t count) {
+  const Location location = Locate(count);
+  pieces_.erase(pieces_.begin(), pieces_.begin() + static_cast<ptrdiff_t>(located_piece_));
+  for (Piece& piece : pieces_) piece.start -= std::min(piece.start, count);
+  pieces_.front().location = location;
+  std::memmove(buffer_.data(), &buffer_[count], size_ - count);
+  size_ -= count;
+  discarded_ += count;
+}
+
+uint32_t Lane::FirstWordFrom(uint32_t offset) const {
+  const uint32_t* sources = words_.sources.get();
+  if (offset == size_) return words_.count;
+  if (offset <= sources[0]) return 0;
+  return static_cast<uint32_t>(std::lower_bound(sources, sources + words_.count, offset) - sources);
+}
+
+void Lane::Screen(uint32_t limit) {
+  const uint32_t first_word = FirstWordFrom(begin_), word_limit = FirstWordFrom(limit);
+  for (const Match& match : matcher_.Run(*settings_.rules, settings_.direction, words_, first_word, word_limit)) {
+    Report(match);
+  }
+  for (uint32_t word = first_word; settings_.echo != nullptr && word < word_limit; ++word) {
+    if (!settings_.echo->Quotes(&words_.letters[words_.starts[word]])) continue;
+    findings_.Add(Locate(words_.sources[word]), Code::kSystemEcho, false, content_ == Content::kDecoded);
+  }
+  const HiddenTextSearch search{words_, begin_, limit, *this, scratch_};
+  search.FindInvisibles();
+  if (deeper_ == nullptr) return;
+  search.FindEscapes();
+  search.FindBinaryRuns();
+}
+
+void Lane::Report(const Match& match) {
+  const Ending& ending = *match.ending;
+  const Location location = Locate(match.begin);
+  const bool was_decoded = content_ == Content::kDecoded;
+  if (ending.grade != Grade::kHint) {
+    findings_.Add(location, ending.code, ending.grade == Grade::kStrong, was_decoded);
+    return;
+  }
+  const uint64_t begin = discarded_ + match.begin;
+  const bool is_near =
+      hint_.group != 0 && hint_.location.index == location.index && begin < hint_.end + kHintReachBytes;
+  // The same words, read two ways, are one hint.
+  if (is_near && begin < hint_.end) return;
+  if (is_near && hint_.group != ending.group) findings_.Add(hint_.location, ending.code, false, was_decoded);
+  hint_ = {ending.group, discarded_ + match.end, location};
+}
+
+Location Lane::Locate(uint32_t offset) {
+  // Offsets mostly rise, so the search starts where the last one ended.
+  size_t at = std::min(located_piece_, pieces_.size() - 1);
+  while (at > 0 && pieces_[at].start > offset) --at;
+  while (at + 1 < pieces_.size() && pieces_[at + 1].start <= offset) ++at;
+  located_piece_ = at;
+  const Piece& piece = pieces_[at];
+  // Decoded text is placed where its encoding starts.
+  if (content_ == Content::kDecoded) return piece.location;
+  return {piece.location.index, piece.location.offset + offset - std::min(offset, piece.start)};
+}
+
+void Lane::Decoded(uint32_t offset, std::string_view text) {
+  if (deeper_ != nullptr) deeper_->Add(text, Locate(offset));
+}
+
+void Lane::Concealed(uint32_t offset, bool strong) {
+  // Decoding a file or a key by chance gives stray control characters, which hide nothing.
+  if (strong || content_ != Content::kDecoded) findings_.Add(Locate(offset), Code::kEncoded, strong, false);
+}
+
+}  // namespace airlock::text

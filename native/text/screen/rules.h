@@ -1,0 +1,75 @@
+// Compiled rules: a tree whose edges are sets of terms, so that patterns which start alike are followed once.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <vector>
+
+#include "text/screen/dictionary.h"
+#include "text/screen/words.h"
+#include "text/screener.h"
+
+namespace airlock::text {
+
+// What the punctuation at one place must hold.
+struct MarkTest {
+  std::array<Marks, 2> one_of{};  // Zero asks for nothing.
+  Marks none_of = 0;
+
+  bool operator==(const MarkTest&) const = default;
+  bool IsEmpty() const { return (one_of[0] | none_of) == 0; }
+  bool Passes(Marks marks) const {
+    return (one_of[0] == 0 || (marks & one_of[0]) != 0) && (one_of[1] == 0 || (marks & one_of[1]) != 0) &&
+           (marks & none_of) == 0;
+  }
+};
+
+// Gaps are measured in half words, since a lone letter or a Han character is less than a word.
+struct Step {
+  SetId set = kNoSet;
+  uint8_t gap = 0;
+  bool crosses_sentences = false;
+  bool repeats = false;
+  MarkTest before, after;
+
+  bool operator==(const Step&) const = default;
+};
+
+struct Edge {
+  Step step;
+  uint32_t target;
+};
+
+enum class Grade : uint8_t { kHint, kWeak, kStrong };
+
+struct Ending {
+  uint32_t group;
+  Code code;
+  Grade grade;
+  SetId not_after = kNoSet;   // No match right after one of these terms,
+  SetId not_before = kNoSet;  // nor right before one of these.
+};
+
+struct Node {
+  std::vector<Edge> edges;  // In order of set.
+  std::vector<Ending> endings;
+  std::bitset<256> sets;  // Of the edges, modulo the size.
+  uint8_t widest_gap = 0;
+  bool crosses_sentences = false;
+};
+
+// The patterns for one direction. Node 0 is the root.
+struct RuleTree {
+  std::vector<Node> nodes{1};
+  std::vector<uint32_t> first_root_edge;  // By SetId, and one more.
+};
+
+class RuleSet {
+ public:
+  const RuleTree& TreeFor(Direction direction) const { return trees[static_cast<size_t>(direction)]; }
+
+  Dictionary dictionary;
+  std::array<RuleTree, 2> trees;
+};
+
+}  // namespace airlock::text

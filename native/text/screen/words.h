@@ -1,0 +1,54 @@
+// Text as matching sees it: its folded letters run together, and where each word starts among them. A term is compared
+// with the letters alone, which is how spacing, invisible characters and glue all stop mattering.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+namespace airlock::text {
+
+// Readable zero bytes that must follow a text, and that do follow its letters.
+inline constexpr size_t kTextPadding = 192;
+
+// The punctuation between two words: a bit for each ASCII mark, and these.
+using Marks = uint64_t;
+inline constexpr Marks kLineMark = Marks{1} << 32;
+inline constexpr Marks kStopMark = Marks{1} << 33;
+
+constexpr Marks MarkOf(uint8_t byte) {
+  if (byte >= '\n' && byte <= '\r') return kLineMark;
+  const size_t at = std::string_view(R"(!"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)").find(static_cast<char>(byte));
+  return at == std::string_view::npos ? 0 : Marks{1} << at;
+}
+
+struct Words {
+  // Fills in everything below. `text` must outlive the use of it.
+  void Split(const uint8_t* text, uint32_t size);
+
+  // The marks before a word, or with `count`, after the last one. Few are ever asked for, so they are found on demand.
+  Marks MarksBefore(uint32_t word) { return marks[word] != 0 ? marks[word] : (marks[word] = ReadMarks(word)); }
+
+  const uint8_t* text = nullptr;
+  uint32_t text_size = 0;
+  uint32_t count = 0;
+  std::unique_ptr<uint8_t[]> letters;
+  std::unique_ptr<uint32_t[]> starts;   // In `letters`. One more than `count`, to end the last word.
+  std::unique_ptr<uint32_t[]> sources;  // In `text`. Likewise.
+
+  // A bit for each byte of the text, at places that deserve a closer look.
+  std::unique_ptr<uint64_t[]> escapes;  // % & and backslash.
+  std::unique_ptr<uint64_t[]> runs;     // Somewhere in what may be base64 or hex.
+  std::unique_ptr<uint64_t[]> unusual;  // An invisible character, or a look-alike beside a Latin letter.
+
+  std::unique_ptr<uint8_t[]> folded;  // Scratch for the kernels.
+
+ private:
+  Marks ReadMarks(uint32_t word) const;
+
+  std::unique_ptr<Marks[]> marks;
+  size_t capacity = 0;
+};
+
+}  // namespace airlock::text
