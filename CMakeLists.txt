@@ -47,7 +47,7 @@ target_compile_definitions(airlock PRIVATE
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # The prebuilt binaries carry their own C++ runtime, which must neither use nor replace Node's.
-  target_link_options(airlock PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/native/addon/exports.map"
+  target_link_options(airlock PRIVATE "-Wl,--version-script=${PROJECT_SOURCE_DIR}/native/addon/exports.map"
                       $<$<CONFIG:Release>:-s>)
 elseif(MSVC)
   # Windows links against an import library, made here from the list of Node-API's functions.

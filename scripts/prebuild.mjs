@@ -1,15 +1,16 @@
 // Builds prebuilds/TARGET/airlock.node with cmake-js: for the targets named, or else for the four Linux ones.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 
 // Zig builds each of these on any machine, against an old glibc or musl, with the C++ runtime linked in.
+// It switches off evex512, without which no function can opt in to AVX-512. That feature alone emits no instruction.
 const ZIG_TARGETS = {
-  'linux-x64-glibc': 'x86_64-linux-gnu.2.28',
+  'linux-x64-glibc': 'x86_64-linux-gnu.2.28 -mcpu=baseline+evex512',
   'linux-arm64-glibc': 'aarch64-linux-gnu.2.28',
-  'linux-x64-musl': 'x86_64-linux-musl',
+  'linux-x64-musl': 'x86_64-linux-musl -mcpu=baseline+evex512',
   'linux-arm64-musl': 'aarch64-linux-musl',
 };
 const HOST_TARGETS = ['darwin-arm64', 'darwin-x64', 'win32-x64'].filter((name) => name.startsWith(process.platform));
@@ -27,12 +28,9 @@ function isHookOfBuild() {
 }
 
 function requireTool(advice, program, ...words) {
-  try {
-    execFileSync(program, words, { stdio: 'ignore' });
-  } catch {
-    console.error(`Prebuilt binaries need ${program} on the PATH. ${advice}`);
-    process.exit(2);
-  }
+  if (spawnSync(program, words).status === 0) return;
+  console.error(`Prebuilt binaries need ${program} on the PATH. ${advice}`);
+  process.exit(2);
 }
 
 function build(target) {
@@ -51,7 +49,7 @@ function build(target) {
   const words = ['build', '--out', out, '--parallel', `${availableParallelism()}`, '--log-level', 'warn'];
   words.push(...(triple ? ['--CDCMAKE_SYSTEM_NAME=Linux'] : ['--arch', target.split('-')[1]]));
   const env = triple ? { ...process.env, CXX: `zig c++ -target ${triple}` } : process.env;
-  execFileSync(process.execPath, [cmakeJs, ...words], { env, stdio: 'inherit' });
+  if (spawnSync(process.execPath, [cmakeJs, ...words], { env, stdio: 'inherit' }).status !== 0) process.exit(1);
 
   mkdirSync(join('prebuilds', target), { recursive: true });
   copyFileSync(join(out, 'Release', 'airlock.node'), join('prebuilds', target, 'airlock.node'));
