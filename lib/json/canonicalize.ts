@@ -16,33 +16,52 @@ export interface CanonicalizeOptions extends JsonOptions {
   readonly bigIntegers?: (typeof BIG_INTEGER_RULES)[number] | undefined;
 }
 
+/** Gives how many bytes it wrote to `room`, or a new Buffer if they did not fit. */
+type Canonicalizer<Input> = (
+  input: Input,
+  maxBytes: number,
+  maxDepth: number,
+  rule: number,
+  room: Buffer,
+) => number | Buffer;
+
 interface CanonicalizeFunctions {
-  /** How many bytes it wrote to `room`, or a new Buffer if they did not fit. */
-  canonicalize(bytes: Uint8Array, maxBytes: number, maxDepth: number, rule: number, room: Uint8Array): number | Buffer;
+  canonicalize: Canonicalizer<Uint8Array>;
+  canonicalizeText: Canonicalizer<string>;
   openCanonicalization(maxBytes: number, maxDepth: number, rule: number): NativeStream<Buffer>;
 }
 
-/** Small results pass through here into Node's pool of buffers, which is much cheaper than an allocation each. */
-const room = new Uint8Array(4095);
+/** Under this size Node cuts a Buffer from its pool, which is much cheaper than an allocation of its own. */
+const POOLED_SIZE = 4096;
+const NO_ROOM = Buffer.alloc(0);
 
 /** The RFC 8785 form of a strict JSON document. */
 export function canonicalize(bytes: Uint8Array, options?: CanonicalizeOptions): Buffer {
-  const rule = bigIntegerRuleOf(options);
-  let result: number | Buffer;
-  try {
-    result = addon<CanonicalizeFunctions>().canonicalize(bytes, maxBytesOf(options), maxDepthOf(options), rule, room);
-  } catch (thrown) {
-    throw explainRefusal(thrown, options);
-  }
-  if (typeof result !== 'number') return result;
-  const output = Buffer.allocUnsafe(result);
-  output.set(room.subarray(0, result));
-  return output;
+  return run(addon<CanonicalizeFunctions>().canonicalize, bytes, bytes?.byteLength, options);
 }
 
 /** The RFC 8785 form of a JavaScript value. What JSON cannot hold, such as NaN or a Map, is refused, never changed. */
 export function canonicalizeValue(value: unknown, options?: CanonicalizeOptions): Buffer {
-  return canonicalize(Buffer.from(stringify(value, options)), options);
+  const text = stringify(value, options);
+  // Leaves room for some characters of several bytes.
+  return run(addon<CanonicalizeFunctions>().canonicalizeText, text, text.length + (text.length >> 4), options);
+}
+
+function run<Input>(
+  native: Canonicalizer<Input>,
+  input: Input,
+  likelySize: number,
+  options: CanonicalizeOptions | undefined,
+): Buffer {
+  const room = likelySize < POOLED_SIZE ? Buffer.allocUnsafe(likelySize) : NO_ROOM;
+  let result: number | Buffer;
+  try {
+    result = native(input, maxBytesOf(options), maxDepthOf(options), bigIntegerRuleOf(options), room);
+  } catch (thrown) {
+    throw explainRefusal(thrown, options);
+  }
+  if (typeof result !== 'number') return result;
+  return result === room.length ? room : room.subarray(0, result);
 }
 
 /** As `canonicalize`, off the event loop. */

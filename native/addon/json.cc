@@ -104,15 +104,18 @@ Napi::Value CheckJson(const Napi::CallbackInfo& info) {
 
 // Writes to the start of `room` and gives the size, if the output fits there. Otherwise gives a new Buffer, which costs
 // more than canonicalizing a small document does.
+template <typename View>
 Napi::Value Canonicalize(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
   const json::Limits limits = LimitsOf(info[1], info[2]);
   const auto big_integers = static_cast<json::BigIntegers>(info[3].As<Napi::Number>().Uint32Value());
-  Napi::Uint8Array room = info[4].As<Napi::Uint8Array>();
+  void* room;
+  size_t room_size;
+  NAPI_THROW_IF_FAILED(env, napi_get_buffer_info(env, info[4], &room, &room_size), Napi::Value());
   auto& parser = LoadState::Get<json::Parser<json::CanonicalWriter>>(env);
   json::CanonicalWriter& writer = parser.handler();
   writer.Reset(big_integers);
-  if (!parser.Parse(ByteView(info[0]).view(), limits)) {
+  if (!parser.Parse(View(info[0]).view(), limits)) {
     writer.Reset();
     return ThrowRefusal(env, parser.TakeFailure());
   }
@@ -120,8 +123,8 @@ Napi::Value Canonicalize(const Napi::CallbackInfo& info) {
 
   json::CanonicalReader reader(writer);
   const size_t size = writer.size();
-  if (size <= room.ElementLength()) {
-    reader.Read(reinterpret_cast<char*>(room.Data()), size);
+  if (size <= room_size) {
+    reader.Read(static_cast<char*>(room), size);
     return Napi::Number::New(env, static_cast<double>(size));
   }
   const Napi::Buffer<char> output = Napi::Buffer<char>::New(env, size);
@@ -134,7 +137,8 @@ Napi::Value Canonicalize(const Napi::CallbackInfo& info) {
 
 void RegisterJson(Napi::Env, Napi::Object exports) {
   Export<CheckJson>(exports, "checkJson");
-  Export<Canonicalize>(exports, "canonicalize");
+  Export<Canonicalize<ByteView>>(exports, "canonicalize");
+  Export<Canonicalize<TextView>>(exports, "canonicalizeText");
 }
 
 }  // namespace airlock::addon

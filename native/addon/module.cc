@@ -7,6 +7,8 @@ Napi::Object Load(Napi::Env env, Napi::Object exports) {
   env.SetInstanceData(new LoadState());
   RegisterBoundary(env, exports);
   RegisterHash(env, exports);
+  RegisterInspect(env, exports);
+  RegisterStream(env, exports);
   RegisterJson(env, exports);
   RegisterKernel(env, exports);
   RegisterScreen(env, exports);

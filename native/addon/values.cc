@@ -4,6 +4,14 @@
 #include "json/utf16.h"
 
 namespace airlock::addon {
+namespace {
+
+struct TextBuffers {
+  json::Growable<char16_t> units;
+  json::Growable<char> bytes;
+};
+
+}  // namespace
 
 ByteView::ByteView(Napi::Value value) {
   napi_typedarray_type type;
@@ -20,6 +28,20 @@ ByteView::ByteView(Napi::Value value) {
   if (is_shared) view_ = copy_.assign(view_);
 }
 
+TextView::TextView(Napi::Value value) : bytes_(LoadState::Get<TextBuffers>(value.Env()).bytes) {
+  size_t size;
+  if (napi_get_value_string_utf16(value.Env(), value, nullptr, 0, &size) != napi_ok) {
+    throw Napi::TypeError::New(value.Env(), "Expected a string.");
+  }
+  auto& units = LoadState::Get<TextBuffers>(value.Env()).units;
+  units.Truncate(0);
+  // The terminator that N-API adds lands in the padding.
+  NAPI_THROW_IF_FAILED_VOID(value.Env(),
+                            napi_get_value_string_utf16(value.Env(), value, units.Extend(size), size + 1, &size));
+  json::EncodeUtf8(units, bytes_);
+  units.Reset();
+}
+
 Napi::String AsciiString(Napi::Env env, std::string_view ascii) {
   napi_value string;
   NAPI_THROW_IF_FAILED(env, napi_create_string_latin1(env, ascii.data(), ascii.size(), &string), Napi::String());
@@ -27,7 +49,7 @@ Napi::String AsciiString(Napi::Env env, std::string_view ascii) {
 }
 
 Napi::String Utf8String(Napi::Env env, std::string_view text) {
-  auto& units = LoadState::Get<json::Growable<char16_t>>(env);
+  auto& units = LoadState::Get<TextBuffers>(env).units;
   json::DecodeUtf8(text, units);
   const Napi::String string = Napi::String::New(env, units.begin(), units.size());
   units.Reset();

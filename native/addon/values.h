@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "hash/sha256.h"
+#include "json/growable.h"
 
 namespace airlock::addon {
 
@@ -26,6 +27,22 @@ class ByteView {
  private:
   std::string_view view_;
   std::string copy_;
+};
+
+// A JavaScript string as padded UTF-8, made several times faster than N-API does. A lone surrogate becomes U+FFFD.
+// Every TextView of a load shares one buffer, so only the latest is good.
+class TextView {
+ public:
+  // Throws a TypeError for anything but a string.
+  explicit TextView(Napi::Value value);
+  TextView(const TextView&) = delete;
+  TextView& operator=(const TextView&) = delete;
+  ~TextView() { bytes_.Reset(); }
+
+  std::string_view view() const { return bytes_.view(); }
+
+ private:
+  json::Growable<char>& bytes_;
 };
 
 // Faster than Napi::String::New, which has to decode UTF-8.

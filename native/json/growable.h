@@ -21,8 +21,8 @@ AIRLOCK_INLINE void CopyPadded(char* to, const char* from, size_t size) {
   if (size > 64) std::memcpy(to + 64, from + 64, size - 64);
 }
 
-// A vector of plain values that is always padded. Unlike std::vector it never writes to memory that it has not used,
-// and it grows by realloc, which moves a large block without holding two copies.
+// A vector of plain values with room for kPadding more after it. Unlike std::vector it never writes to memory that it
+// has not used, and it grows by realloc, which moves a large block without holding two copies.
 template <typename Item>
 class Growable {
   static_assert(std::is_trivially_copyable_v<Item>);
@@ -71,7 +71,7 @@ class Growable {
 
   AIRLOCK_NOINLINE void Reallocate(size_t capacity) {
     const size_t count = size();
-    void* const moved = std::realloc(begin_, capacity * sizeof(Item) + kPadding);
+    void* const moved = std::realloc(begin_, (capacity + kPadding) * sizeof(Item));
     if (moved == nullptr) throw std::bad_alloc();
     begin_ = static_cast<Item*>(moved);
     end_ = begin_ + count;

@@ -1,5 +1,7 @@
 #include "json/utf16.h"
 
+#include "json/utf8.h"
+
 namespace airlock::json {
 namespace {
 
@@ -22,6 +24,13 @@ AIRLOCK_INLINE void DecodeCharacter(const uint8_t*& at, char16_t*& out) {
   }
 }
 
+AIRLOCK_INLINE char32_t ReadCharacter(const char16_t*& at, const char16_t* end) {
+  const char32_t unit = *at++;
+  if ((unit & 0xF800) != 0xD800) return unit;
+  if (unit >= 0xDC00 || at == end || (*at & 0xFC00) != 0xDC00) return 0xFFFD;
+  return 0x10000 + ((unit - 0xD800) << 10) + (*at++ - 0xDC00u);
+}
+
 }  // namespace
 }  // namespace airlock::json
 
@@ -32,9 +41,15 @@ namespace airlock::json {
 
 void DecodeUtf8(std::string_view text, Growable<char16_t>& out) {
   out.Truncate(0);
-  char16_t* const units = out.Extend(text.size() + scalar::Block::kSize);
+  char16_t* const units = out.Extend(text.size());
   const auto* const bytes = reinterpret_cast<const uint8_t*>(text.data());
   out.Truncate(static_cast<size_t>(AIRLOCK_DISPATCH(WidenUtf8)(bytes, bytes + text.size(), units) - units));
+}
+
+void EncodeUtf8(const Growable<char16_t>& units, Growable<char>& out) {
+  out.Truncate(0);
+  char* const bytes = out.Extend(3 * units.size());
+  out.Truncate(static_cast<size_t>(AIRLOCK_DISPATCH(NarrowUtf16)(units.begin(), units.end(), bytes) - bytes));
 }
 
 }  // namespace airlock::json

@@ -9,4 +9,7 @@ namespace airlock::json {
 // Replaces `out` by the text, which must be valid UTF-8. Several times faster than V8's decoder, which has to check it.
 void DecodeUtf8(std::string_view text, Growable<char16_t>& out);
 
+// Replaces `out` by the text. A lone surrogate becomes U+FFFD.
+void EncodeUtf8(const Growable<char16_t>& units, Growable<char>& out);
+
 }  // namespace airlock::json

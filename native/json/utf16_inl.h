@@ -20,3 +20,25 @@ static char16_t* WidenUtf8(const uint8_t* at, const uint8_t* end, char16_t* out)
   }
   return out;
 }
+
+// Reads and writes up to a block's worth past the ends.
+static char* NarrowUtf16(const char16_t* at, const char16_t* end, char* out) {
+  while (at < end) {
+    const size_t size = std::min(static_cast<size_t>(end - at), Block::kSize);
+    const Block block = Block::LoadNarrowed(at);
+    block.Store(out);
+    const uint64_t non_ascii = block.NonAscii() & Block::First(size);
+    if (non_ascii == 0) {
+      at += size;
+      out += size;
+      continue;
+    }
+    const int ascii_size = std::countr_zero(non_ascii);
+    at += ascii_size;
+    out += ascii_size;
+    do {
+      out += json::WriteUtf8(json::ReadCharacter(at, end), out);
+    } while (at < end && (LoadWord<uint64_t>(at) & 0xFF80FF80FF80FF80) != 0);
+  }
+  return out;
+}

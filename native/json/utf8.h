@@ -22,13 +22,19 @@ inline Scan ScanUtf8(const char* at, const char* end) {
   return {at + size};
 }
 
-AIRLOCK_INLINE void AppendUtf8(Growable<char>& text, char32_t code) {
-  // One store of four bytes, the first lowest. What the character does not need lands in the padding.
-  const auto append = [&](size_t size, uint32_t bytes) { StoreWord(text.Extend(size), bytes); };
-  if (code < 0x80) return append(1, code);
-  if (code < 0x800) return append(2, 0x80C0 | code >> 6 | (code & 0x3F) << 8);
-  if (code < 0x10000) return append(3, 0x8080E0 | code >> 12 | (code >> 6 & 0x3F) << 8 | (code & 0x3F) << 16);
-  append(4, 0x808080F0 | code >> 18 | (code >> 12 & 0x3F) << 8 | (code >> 6 & 0x3F) << 16 | (code & 0x3F) << 24);
+// Returns the size. It always stores four bytes, the first lowest.
+AIRLOCK_INLINE size_t WriteUtf8(char32_t code, char* out) {
+  const auto write = [&](size_t size, uint32_t bytes) {
+    StoreWord(out, bytes);
+    return size;
+  };
+  if (code < 0x80) return write(1, code);
+  if (code < 0x800) return write(2, 0x80C0 | code >> 6 | (code & 0x3F) << 8);
+  if (code < 0x10000) return write(3, 0x8080E0 | code >> 12 | (code >> 6 & 0x3F) << 8 | (code & 0x3F) << 16);
+  return write(4, 0x808080F0 | code >> 18 | (code >> 12 & 0x3F) << 8 | (code >> 6 & 0x3F) << 16 | (code & 0x3F) << 24);
 }
+
+// The character is written to the padding first, which growing keeps.
+AIRLOCK_INLINE void AppendUtf8(Growable<char>& text, char32_t code) { text.Extend(WriteUtf8(code, text.end())); }
 
 }  // namespace airlock::json

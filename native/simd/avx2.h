@@ -18,6 +18,13 @@ struct Vector {
 
   static Vector Splat(uint8_t byte) { return {_mm256_set1_epi8(static_cast<char>(byte))}; }
   static Vector Load(const uint8_t* from) { return {_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))}; }
+  static Vector LoadNarrowed(const char16_t* from) {
+    const auto* const halves = reinterpret_cast<const __m256i*>(from);
+    const __m256i most = _mm256_set1_epi16(0xFF);
+    const __m256i low = _mm256_min_epu16(_mm256_loadu_si256(halves), most),
+                  high = _mm256_min_epu16(_mm256_loadu_si256(halves + 1), most);
+    return {_mm256_permute4x64_epi64(_mm256_packus_epi16(low, high), 0xD8)};
+  }
   void Store(uint8_t* to) const { _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), bytes); }
   void StoreWidened(char16_t* to) const {
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_cvtepu8_epi16(_mm256_castsi256_si128(bytes)));

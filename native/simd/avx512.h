@@ -20,6 +20,13 @@ struct Vector {
 
   static Vector Splat(uint8_t byte) { return {_mm512_set1_epi8(static_cast<char>(byte))}; }
   static Vector Load(const uint8_t* from) { return {_mm512_loadu_si512(from)}; }
+  static Vector LoadNarrowed(const char16_t* from) {
+    const __m512i most = _mm512_set1_epi16(0xFF);
+    const __m512i low = _mm512_min_epu16(_mm512_loadu_si512(from), most),
+                  high = _mm512_min_epu16(_mm512_loadu_si512(from + 32), most);
+    return {
+        _mm512_maskz_permutexvar_epi64(0xFF, _mm512_set_epi64(7, 5, 3, 1, 6, 4, 2, 0), _mm512_packus_epi16(low, high))};
+  }
   void Store(uint8_t* to) const { _mm512_storeu_si512(to, bytes); }
   void StoreWidened(char16_t* to) const {
     _mm512_storeu_si512(to, _mm512_cvtepu8_epi16(_mm512_maskz_extracti64x4_epi64(0xFF, bytes, 0)));

@@ -22,6 +22,10 @@ struct Block {
     Vector::LoadPartial(static_cast<const uint8_t*>(from), size, result.parts);
     return result;
   }
+  // Reads 64 16-bit units as a byte each. A unit that is not ASCII gives some byte that is not either.
+  static AIRLOCK_INLINE Block LoadNarrowed(const char16_t* from) {
+    AIRLOCK_EACH_PART(Vector::LoadNarrowed(from + i * Vector::kSize));
+  }
   // A mask of the first `count` bytes, at most 64.
   static AIRLOCK_INLINE uint64_t First(size_t count) {
     return count < kSize ? (uint64_t{1} << count) - 1 : ~uint64_t{0};

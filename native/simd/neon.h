@@ -15,6 +15,10 @@ struct Vector {
 
   static Vector Splat(uint8_t byte) { return {vdupq_n_u8(byte)}; }
   static Vector Load(const uint8_t* from) { return {vld1q_u8(from)}; }
+  static Vector LoadNarrowed(const char16_t* from) {
+    const auto* const units = reinterpret_cast<const uint16_t*>(from);
+    return {vcombine_u8(vqmovn_u16(vld1q_u16(units)), vqmovn_u16(vld1q_u16(units + 8)))};
+  }
   void Store(uint8_t* to) const { vst1q_u8(to, bytes); }
   void StoreWidened(char16_t* to) const {
     vst1q_u8(reinterpret_cast<uint8_t*>(to), vzip1q_u8(bytes, vdupq_n_u8(0)));

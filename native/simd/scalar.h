@@ -15,6 +15,11 @@ struct Vector {
 
   static Vector Splat(uint8_t byte) { return {kOnes * byte}; }
   static Vector Load(const uint8_t* from) { return {LoadWord<uint64_t>(from)}; }
+  static Vector LoadNarrowed(const char16_t* from) {
+    uint64_t narrowed = 0;
+    for (size_t i = 0; i < kSize; ++i) narrowed |= uint64_t{from[i] < 0xFF ? from[i] : 0xFFu} << (8 * i);
+    return {narrowed};
+  }
   void Store(uint8_t* to) const { StoreWord(to, bytes); }
   void StoreWidened(char16_t* to) const {
     for (size_t i = 0; i < kSize; ++i) to[i] = static_cast<uint8_t>(bytes >> (8 * i));

@@ -1,0 +1,96 @@
+import { addon } from './addon.js';
+import { AirlockError } from './error.js';
+import { type Finding, type NativeFinding, readFindings, readSafeFindings } from './findings.js';
+import { type JsonOptions, maxBytesOf, maxDepthOf } from './limits.js';
+import { explainRefusal } from './refusal.js';
+import { type PreparedScreen, prepareScreen, type ScreenOptions } from './screen.js';
+import { type ByteSource, drain, type NativeStream, type StreamFunctions, type StreamOptions } from './stream.js';
+
+export interface InspectOptions extends JsonOptions, ScreenOptions {
+  /** Write findings' paths as an error's are, with no key but the declared ones, so that they can be logged. */
+  readonly safePaths?: boolean | undefined;
+}
+
+export interface Inspection {
+  /** Of the exact bytes. */
+  readonly sha256: string;
+  /** Of the RFC 8785 form, in which a big integer keeps its digits. */
+  readonly canonicalSha256: string;
+  /** In document order. */
+  readonly findings: Finding[];
+}
+
+/** Both digests in one string, with the findings if there are any. */
+type NativeInspection = string | readonly [digests: string, findings: NativeFinding[]];
+
+interface InspectFunctions {
+  inspect(bytes: Uint8Array, maxBytes: number, maxDepth: number, screen: PreparedScreen): NativeInspection;
+  openInspection(maxBytes: number, maxDepth: number, screen: PreparedScreen): NativeStream<NativeInspection>;
+}
+
+/** Checks that the bytes are strict JSON, takes both digests and screens every key and string, in one native call. */
+export function inspect(bytes: Uint8Array, options?: InspectOptions): Inspection {
+  const native = addon<InspectFunctions>();
+  try {
+    return readInspection(
+      native.inspect(bytes, maxBytesOf(options), maxDepthOf(options), prepareScreen(options)),
+      options,
+    );
+  } catch (thrown) {
+    throw explainRefusal(thrown, options);
+  }
+}
+
+/** As `inspect`, off the event loop. */
+export async function inspectAsync(source: ByteSource, options?: InspectOptions & StreamOptions): Promise<Inspection> {
+  return readInspection(await drain(source, openInspection(options), options), options);
+}
+
+/** As `inspect`, a chunk at a time. It throws at the first bad byte, and throws the same error at every later call. */
+export class Inspector {
+  readonly #options: InspectOptions | undefined;
+  readonly #stream: NativeStream<NativeInspection>;
+  #hasEnded = false;
+  #failure: unknown;
+
+  constructor(options?: InspectOptions) {
+    this.#options = options;
+    this.#stream = openInspection(options);
+  }
+
+  /** The chunk is copied, so its memory may be reused at once. */
+  write(chunk: Uint8Array): void {
+    this.#step((native) => native.advanceStream(this.#stream, chunk));
+  }
+
+  end(): Inspection {
+    const inspection = this.#step((native) => native.advanceStream(this.#stream));
+    this.#hasEnded = true;
+    return readInspection(inspection, this.#options);
+  }
+
+  #step<Result>(advance: (native: StreamFunctions) => Result): Result {
+    if (this.#failure !== undefined) throw this.#failure;
+    if (this.#hasEnded)
+      throw new AirlockError('inspector_ended', 'This Inspector has ended. Make one for each document.');
+    try {
+      return advance(addon<StreamFunctions>());
+    } catch (thrown) {
+      this.#failure = explainRefusal(thrown, this.#options);
+      throw this.#failure;
+    }
+  }
+}
+
+function openInspection(options: InspectOptions | undefined): NativeStream<NativeInspection> {
+  return addon<InspectFunctions>().openInspection(maxBytesOf(options), maxDepthOf(options), prepareScreen(options));
+}
+
+function readInspection(native: NativeInspection, options: InspectOptions | undefined): Inspection {
+  const digests = typeof native === 'string' ? native : native[0];
+  let findings: Finding[] = [];
+  if (typeof native !== 'string') {
+    findings = options?.safePaths ? readSafeFindings(native[1], options.declaredKeys) : readFindings(native[1]);
+  }
+  return { sha256: digests.slice(0, 64), canonicalSha256: digests.slice(64), findings };
+}
