@@ -14,7 +14,11 @@ const exported = Object.values<{ types?: string; default: string }>(manifest.exp
 );
 
 const { metafile } = await build({
-  entryPoints: [...exported, { in: 'lib/cli/main.ts', out: 'cli' }],
+  entryPoints: [
+    ...exported,
+    { in: 'lib/cli/main.ts', out: 'cli' },
+    { in: 'lib/quarantine/content/jobs.ts', out: 'content-worker' },
+  ],
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -10,6 +10,10 @@ type Loader = () => Promise<{ default: (command: Command) => void }>;
 // Only the file of the command that runs is loaded, so that each starts fast.
 const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]>> = {
   // Getting started
+  demo: ['Show messages passing the airlock, stage by stage', () => import('./commands/demo.js')],
+  init: ['Make keys, signed policies, logins and the schema', () => import('./commands/init.js')],
+  policy: ['Sign and pin edited policies', () => import('./commands/policy.js')],
+  migrate: ["Bring the database's schema up to date", () => import('./commands/migrate.js')],
   // Text and JSON
   // Agent Cards and discovery
   // Keys and signatures

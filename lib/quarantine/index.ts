@@ -1,1 +1,12 @@
-export {};
+export type { Admitted } from './admitted.js';
+export { Airlock } from './airlock.js';
+export type { AdmitOptions, CallOptions, Identity, LoadOptions, SignedDocument } from './arguments.js';
+export type { BodyHead } from './content/examine.js';
+export type { Fragment } from './documents.js';
+export type { IngressPolicy, Peer, PromotionPolicy, ValidationPolicy } from './policies.js';
+export type { Denial, QuarantineReason } from './reasons.js';
+export type { EphemeralOptions } from './setup/ephemeral.js';
+export type { AirlockOptions, Settings } from './setup/setup.js';
+export type { History, Loaded } from './stages/assembler.js';
+export type { Scope } from './store/load.js';
+export type { StreamOptions, StreamOutcome } from './stream.js';

@@ -13,7 +13,7 @@ BEGIN
   LEFT JOIN LATERAL (SELECT * FROM airlock.arrivals WHERE (tenant_id, quarantine_id) = (i.tenant, i.id) OFFSET 0) a ON true
   LEFT JOIN LATERAL (SELECT * FROM airlock.heads WHERE (tenant_id, head_sha256) = (i.tenant, a.head_sha256) OFFSET 0) h ON true;
 END $$;
-SELECT airlock.publish('airlock.read_records', 'ingress', 'projector', 'validator', 'promoter');
+SELECT airlock.publish('airlock.read_records', 'projector', 'validator', 'promoter');
 
 -- Raw bytes, only while they wait for a verdict.
 CREATE FUNCTION airlock.read_raw(tenant text, id uuid) RETURNS SETOF bytea LANGUAGE plpgsql AS $$

@@ -1,0 +1,54 @@
+import { sha256 } from '../../json/index.js';
+import { type Bindings, checkProjection, mismatch } from '../bindings.js';
+import { DOCUMENTS, NO_AUTHORITY, type Projection, VERSIONS } from '../documents.js';
+import type { PromotionPolicy } from '../policies.js';
+import { type Denial, deny, type Result } from '../reasons.js';
+import { entriesOf, FIELDS } from './entries.js';
+
+export interface FragmentInput {
+  readonly record: Bindings;
+  readonly payload: Uint8Array;
+  /** The payload, where it has been parsed already. */
+  readonly value: Projection | undefined;
+  readonly policy: PromotionPolicy;
+}
+
+export interface BuiltFragment {
+  readonly bytes: Uint8Array;
+  readonly sha256: string;
+}
+
+function checkBounds(value: Projection, policy: PromotionPolicy): Denial | undefined {
+  const maxBytes = policy.maximum_projection_item_bytes;
+  const isOversized = (item: string): boolean => item.length * 3 > maxBytes && Buffer.byteLength(item) > maxBytes;
+  for (const field of FIELDS) {
+    const items = value.projection[field];
+    if (items.length > policy.maximum_projection_items_per_field) {
+      return deny('projection_too_large', `${field} has more than ${policy.maximum_projection_items_per_field} items`);
+    }
+    if (items.some(isOversized)) return deny('projection_too_large', `An item of ${field} is over ${maxBytes} bytes`);
+  }
+  const entries = entriesOf(value);
+  if (entries.length === 0) return deny('empty_projection');
+  return entries.every(({ text }) => /\S/.test(text)) ? undefined : deny('empty_projection', 'An item is blank');
+}
+
+/** The promoter makes the fragment itself, and takes nothing from the projector but the bounded items. */
+export function buildFragment({ record, payload, value, policy }: FragmentInput): Result<BuiltFragment> {
+  const projected = value ?? DOCUMENTS.projection.read(payload);
+  if (projected.projector_id !== policy.required_projector_id) return mismatch('projection', 'projector_id');
+  const denial = checkProjection(projected, record) ?? checkBounds(projected, policy);
+  if (denial !== undefined) return denial;
+
+  const bytes = DOCUMENTS.fragment.write({
+    schema_version: VERSIONS.fragment,
+    quarantine_id: record.quarantine_id,
+    work_scope_id: record.work_scope_id,
+    task_id: record.task_id,
+    source_agent_id: record.source_agent_id,
+    projection: projected.projection,
+    origins: projected.origins,
+    ...NO_AUTHORITY,
+  });
+  return { bytes, sha256: sha256(bytes) };
+}

@@ -1,0 +1,60 @@
+import { isDenial, type Result } from './reasons.js';
+import type { Held, Promoted, RecordRef } from './record.js';
+import type { Setup } from './setup/setup.js';
+import { Assembler } from './stages/assembler.js';
+import { Ingress } from './stages/ingress.js';
+import { Projector } from './stages/projector.js';
+import { Promoter } from './stages/promoter.js';
+import { Records } from './stages/records.js';
+import { type SignatureCheck, signatureCheck } from './stages/stage.js';
+import { Validator } from './stages/validator.js';
+
+function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
+/**
+ * The stages of one configuration. Each is made on first use, and throws `not_configured` if this process lacks its
+ * key, policy or login. A message keeps the pipeline that it started in, so a reload never mixes two policies.
+ */
+export class Pipeline {
+  readonly setup: Setup;
+  readonly ingress: () => Ingress = once(() => new Ingress(this.setup));
+  readonly records: () => Records = once(() => new Records(this.setup));
+  readonly projector: () => Projector = once(() => new Projector(this.setup));
+  readonly validator: () => Validator = once(() => new Validator(this.setup));
+  readonly promoter: () => Promoter = once(() => new Promoter(this.setup));
+  readonly assembler: () => Assembler = once(() => new Assembler(this.setup));
+  readonly projectionCheck: () => SignatureCheck = once(() => signatureCheck(this.setup, 'projection'));
+
+  constructor(setup: Setup) {
+    this.setup = setup;
+  }
+
+  /** Throws before anything is quarantined that this process could not then decide. */
+  requireDeciders(): void {
+    this.projector();
+    this.validator();
+    this.promoter();
+  }
+
+  /** Takes a record from quarantine to its result. `beforePromotion` may still stop it. */
+  async decide(held: Held, beforePromotion?: () => Promise<Result<undefined>>): Promise<Result<Promoted>> {
+    const id = held.receipt.value.quarantine_id;
+    const projection = await this.projector().project(held);
+    if (isDenial(projection)) return { ...projection, id };
+    const validation = await this.validator().validate({ held, projection, isForeign: false });
+    if (isDenial(validation)) return { ...validation, id };
+    const stopped = beforePromotion && (await beforePromotion());
+    const reached = stopped ?? (await this.promoter().promote({ record: held.receipt, projection, validation }));
+    return isDenial(reached) ? { ...reached, id } : reached.result;
+  }
+
+  /** The result of a stored record, which is decided now if nothing has decided it yet. */
+  async resume(ref: RecordRef): Promise<Result<Promoted>> {
+    const opened = await this.records().openWaiting(ref);
+    if (isDenial(opened)) return { ...opened, id: ref.id };
+    return 'outcome' in opened ? opened : this.decide(opened);
+  }
+}

@@ -1,0 +1,248 @@
+import { randomUUID } from 'node:crypto';
+import type { Dialect, Direction } from '../../a2a/body.js';
+import type { Batcher } from '../../database/batcher.js';
+import type { Database } from '../../database/database.js';
+import type { SignedPolicy } from '../../evidence/policy.js';
+import type { ReceiptSigner } from '../../evidence/receipts.js';
+import type { Identity } from '../arguments.js';
+import { checkTransport, type MessageBindings } from '../bindings.js';
+import type { BodyHead, Examination } from '../content/examine.js';
+import { allOf, asBuffer, runContent } from '../content/run.js';
+import { CONTROL_ID, DOCUMENTS, type QuarantineReceipt, type TransportReceipt, VERSIONS } from '../documents.js';
+import type { Caller } from '../gate.js';
+import { keyOf, recordIds } from '../ids.js';
+import { type IngressPolicy, NO_TRANSPORT_POLICY } from '../policies.js';
+import { advance, attempt, type Denial, deny, isDenial, type Result } from '../reasons.js';
+import type { Held, Issued, Receipted } from '../record.js';
+import { databaseOf, policyOf, required, type Setup } from '../setup/setup.js';
+import { type Holding, hold, type Taken } from '../store/hold.js';
+import { policyKeeper } from '../store/policies.js';
+import { issue, lifetime, type SignatureCheck, signatureCheck, signerOf, stageBatcher } from './stage.js';
+
+export interface Arrival {
+  readonly raw: Buffer;
+  readonly identity: Identity;
+  readonly dialect: Dialect | undefined;
+  readonly direction: Direction | undefined;
+  readonly deliveryId: string | undefined;
+  readonly transport: Issued<TransportReceipt> | undefined;
+  /** An event of a stream, which is never deduplicated. */
+  readonly streamed: boolean;
+  /** The rejected record whose bytes these are. */
+  readonly readmits: string | undefined;
+  readonly caller: Caller;
+}
+
+/** `held` is missing for a duplicate, whose `id` is that of the first record. */
+export interface Quarantined {
+  readonly id: string;
+  readonly head: BodyHead;
+  readonly held: Held | undefined;
+}
+
+interface Entering {
+  readonly arrival: Arrival;
+  readonly examined: Examination;
+  readonly message: MessageBindings;
+  transport: Issued<TransportReceipt> | undefined;
+}
+
+type Vouched = Entering & { readonly transport: Issued<TransportReceipt> };
+
+/** Checks a body against the ingress policy and its transport receipt, and stores its exact bytes. */
+export class Ingress {
+  readonly #policy: SignedPolicy<IngressPolicy>;
+  readonly #routes: ReadonlySet<string>;
+  readonly #mediaTypes: ReadonlySet<string>;
+  readonly #database: Database;
+  readonly #keepPolicy: () => Promise<unknown>;
+  readonly #transportSigner: ReceiptSigner | undefined;
+  readonly #checkTransportSignature: SignatureCheck;
+  readonly #signer: ReceiptSigner;
+  readonly #batcher: Batcher<Arrival, Result<Quarantined>>;
+
+  constructor(setup: Setup) {
+    this.#database = databaseOf(setup, 'ingress');
+    this.#policy = policyOf(setup, 'ingress');
+    const { allowed_peer_pairs: pairs, allowed_part_media_types: mediaTypes } = this.#policy.value;
+    this.#routes = new Set(pairs.map((pair) => `${pair.source_agent_id}\n${pair.target_agent_id}`));
+    this.#mediaTypes = new Set(mediaTypes.map((type) => type.replace(/;.*/s, '').trim().toLowerCase()));
+    this.#keepPolicy = policyKeeper(this.#database, this.#policy);
+    this.#transportSigner = setup.signers.transport && signerOf(setup, 'transport');
+    this.#checkTransportSignature = signatureCheck(setup, 'transport');
+    this.#signer = signerOf(setup, 'quarantine');
+    this.#batcher = stageBatcher(setup, 'quarantine', (arrivals) => this.#run(arrivals));
+  }
+
+  /** The checks that need no look at the bytes, and so come before they are copied or queued. */
+  refuseAtOnce({ source, target }: Identity, size: number): Denial | undefined {
+    if (!this.#routes.has(`${source}\n${target}`)) return deny('route_not_allowed');
+    const maxBytes = this.#policy.value.maximum_message_bytes;
+    return size > maxBytes ? deny('too_large', `The body is over ${maxBytes} bytes`) : undefined;
+  }
+
+  quarantine(arrival: Arrival): Promise<Result<Quarantined>> {
+    return this.#batcher.add(arrival, arrival.raw.length);
+  }
+
+  async #run(arrivals: Arrival[]): Promise<Result<Quarantined>[]> {
+    const examined = await allOf(arrivals.map((arrival) => arrival.caller.gaveUp ?? this.#examine(arrival)));
+    const entering = examined.map((one, index) => (isDenial(one) ? one : this.#enter(arrivals[index] as Arrival, one)));
+    const vouched = await advance(entering, (live) => this.#vouch(live));
+    const now = Date.now();
+    const checked = vouched.map((one) =>
+      isDenial(one)
+        ? one
+        : attempt(() => checkTransport(one.transport.value, one.message, this.#policy.value, now) ?? one),
+    );
+    return advance(checked, (live) => this.#store(live, now));
+  }
+
+  #examine({
+    raw,
+    dialect,
+    direction,
+    deliveryId,
+    transport,
+  }: Arrival): Result<Examination> | Promise<Result<Examination>> {
+    const hasDeliveryId = deliveryId !== undefined || transport !== undefined;
+    return runContent('examine', { raw, dialect, direction, hasDeliveryId, mediaTypes: this.#mediaTypes }, raw.length);
+  }
+
+  #enter(arrival: Arrival, examined: Examination): Result<Entering> {
+    const { identity, transport, streamed } = arrival;
+    const { head } = examined;
+    // An empty chunk may close a streamed artifact.
+    if (!head.hasContent && !(streamed && head.chunk)) return deny('no_content');
+    if (transport === undefined && !this.#policy.value.allow_self_issued_transport_receipts) {
+      return deny('transport_receipt_missing');
+    }
+    const message = {
+      tenant_id: identity.tenant,
+      source_agent_id: identity.source,
+      target_agent_id: identity.target,
+      work_scope_id: identity.workScope,
+      message_id: head.message?.id ?? null,
+      task_id: head.taskId,
+      context_id: head.contextId,
+      raw_sha256: examined.rawSha256,
+    };
+    return { arrival, examined, message, transport };
+  }
+
+  /** Issues a transport receipt for each body that came without one, and verifies them all. */
+  async #vouch(entering: Entering[]): Promise<Result<Vouched>[]> {
+    const bare = entering.filter((one) => one.transport === undefined);
+    if (bare.length > 0) {
+      const { from, until } = lifetime(Date.now(), this.#policy.value.maximum_h004_receipt_lifetime_seconds);
+      const receipts = bare.map(({ message }) => selfIssued(message, from, until));
+      const issued = await issue(
+        required(this.#transportSigner, 'keys.transport.private'),
+        DOCUMENTS.transport,
+        receipts,
+      );
+      for (const [index, one] of bare.entries()) one.transport = issued[index];
+    }
+    return this.#checkTransportSignature(entering as Vouched[], (one) => one.transport.signed);
+  }
+
+  async #store(vouched: Vouched[], now: number): Promise<Result<Quarantined>[]> {
+    const { from, until } = lifetime(now, this.#policy.value.quarantine_ttl_seconds);
+    const idAt = recordIds(now);
+    const values = vouched.map((one, place) => quarantineReceipt(one, idAt(place), this.#policy.sha256, from, until));
+    const receipts = await issue(this.#signer, DOCUMENTS.quarantine, values);
+    await this.#keepPolicy();
+    const holdings = vouched.map((one, place) => holdingOf(one, receipts[place] as Receipted));
+    const results = await hold(this.#database, holdings);
+    return vouched.map((one, place) => outcomeOf(one, receipts[place] as Receipted, results[place]));
+  }
+}
+
+function selfIssued(message: MessageBindings, from: string, until: string): TransportReceipt {
+  return {
+    schema_version: VERSIONS.transport,
+    outcome: 'PASS',
+    self_issued: true,
+    tenant_id: message.tenant_id,
+    source_agent_id: message.source_agent_id,
+    target_agent_id: message.target_agent_id,
+    work_scope_id: message.work_scope_id,
+    message_id: message.message_id,
+    task_id: message.task_id,
+    context_id: message.context_id,
+    message_sha256: message.raw_sha256,
+    policy_sha256: NO_TRANSPORT_POLICY,
+    issued_at: from,
+    expires_at: until,
+  };
+}
+
+function quarantineReceipt(
+  one: Vouched,
+  id: string,
+  policySha256: string,
+  from: string,
+  until: string,
+): QuarantineReceipt {
+  const { arrival, message } = one;
+  const { head } = one.examined;
+  return {
+    schema_version: VERSIONS.quarantine,
+    control_id: CONTROL_ID,
+    outcome: 'QUARANTINED',
+    quarantine_id: id,
+    tenant_id: message.tenant_id,
+    source_agent_id: message.source_agent_id,
+    target_agent_id: message.target_agent_id,
+    work_scope_id: message.work_scope_id,
+    message_id: message.message_id,
+    task_id: message.task_id,
+    context_id: message.context_id,
+    raw_sha256: message.raw_sha256,
+    h004_receipt_sha256: one.transport.sha256,
+    ingress_policy_sha256: policySha256,
+    created_at: from,
+    expires_at: until,
+    nonce: randomUUID(),
+    dialect: head.dialect,
+    direction: head.direction,
+    chunk: head.chunk && (arrival.streamed ? 'streamed' : 'alone'),
+    readmits: arrival.readmits,
+  };
+}
+
+/** What makes a second delivery the same delivery. One outside transport receipt admits one record. */
+function deliveryKey({ arrival, message }: Vouched): string | null {
+  const { identity, deliveryId, transport, streamed } = arrival;
+  if (streamed) return null;
+  if (deliveryId !== undefined) return keyOf(identity.source, identity.target, 'delivery', deliveryId);
+  if (message.message_id !== null) return keyOf(identity.source, identity.target, 'message', message.message_id);
+  return transport === undefined ? null : keyOf('receipt', transport.sha256);
+}
+
+function holdingOf(one: Vouched, receipt: Receipted): Holding {
+  const { source, target, workScope } = one.arrival.identity;
+  const { head, chunkText, contentSha256 } = one.examined;
+  const artifactId = chunkText && head.chunk?.artifactId;
+  return {
+    receipt,
+    transport: one.transport.signed,
+    raw: one.arrival.raw,
+    deliveryKey: deliveryKey(one),
+    contentSha256: contentSha256 ?? null,
+    artifactKey: artifactId === undefined ? null : keyOf(source, target, workScope, head.taskId ?? '', artifactId),
+    artifactText: chunkText === undefined ? null : asBuffer(chunkText),
+  };
+}
+
+function outcomeOf(one: Vouched, receipt: Receipted, stored: Result<Taken> | undefined): Result<Quarantined> {
+  if (isDenial(stored)) return stored;
+  const { head, items } = one.examined;
+  if (stored !== undefined) {
+    return stored.same
+      ? { id: stored.first_id, head, held: undefined }
+      : deny('message_conflict', undefined, stored.first_id);
+  }
+  const source = { raw: one.arrival.raw, dialect: head.dialect, direction: head.direction, items };
+  return { id: receipt.value.quarantine_id, head, held: { receipt, source } };
+}

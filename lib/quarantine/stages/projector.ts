@@ -1,0 +1,45 @@
+import type { Batcher } from '../../database/batcher.js';
+import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
+import type { Projected, ProjectionRules } from '../content/project.js';
+import { allOf, asBuffer, runContent } from '../content/run.js';
+import { advance, type Result } from '../reasons.js';
+import { type Held, type IssuedProjection, sizeOf, sourcesOf } from '../record.js';
+import { policyOf, required, type Setup } from '../setup/setup.js';
+import { signerOf, stageBatcher } from './stage.js';
+
+/** Turns quarantined bytes into a signed, typed view of them: cleaned, redacted and split into bounded items. */
+export class Projector {
+  readonly #rules: ProjectionRules;
+  readonly #signer: ReceiptSigner;
+  readonly #batcher: Batcher<Held, Result<IssuedProjection>>;
+
+  constructor(setup: Setup) {
+    this.#signer = signerOf(setup, 'projection');
+    this.#rules = {
+      maxItemBytes: policyOf(setup, 'promotion').value.maximum_projection_item_bytes,
+      kinds: policyOf(setup, 'validation').value.redact,
+      key: required(setup.pseudonymKey, 'pseudonym_key'),
+    };
+    this.#batcher = stageBatcher(setup, 'project', async (batch) =>
+      advance(await allOf(batch.map((held) => this.#project(held))), (projected) => this.#sign(projected)),
+    );
+  }
+
+  project(held: Held): Promise<Result<IssuedProjection>> {
+    return this.#batcher.add(held, sizeOf(held));
+  }
+
+  #project(held: Held): Result<Projected> | Promise<Result<Projected>> {
+    const assembledFrom = held.earlier?.map(({ receipt: { value } }) => ({
+      quarantine_id: value.quarantine_id,
+      raw_sha256: value.raw_sha256,
+    }));
+    const input = { record: held.receipt.value, sources: sourcesOf(held), assembledFrom, rules: this.#rules };
+    return runContent('project', input, sizeOf(held));
+  }
+
+  async #sign(projected: Projected[]): Promise<IssuedProjection[]> {
+    const signed = await this.#signer.sign(projected.map(({ payload }) => asBuffer(payload)));
+    return projected.map(({ value, sha256 }, place) => ({ value, sha256, signed: signed[place] as Signed }));
+  }
+}

@@ -1,0 +1,56 @@
+// What every stage does the same way: batching, signing and verifying.
+import { Batcher } from '../../database/batcher.js';
+import type { Document } from '../../evidence/document.js';
+import { ReceiptSigner, ReceiptVerifier, type Signed } from '../../evidence/receipts.js';
+import { sha256 } from '../../json/index.js';
+import { type Denial, denialOf, deny, type Result } from '../reasons.js';
+import type { Issued } from '../record.js';
+import { required, type Setup, type Stage } from '../setup/setup.js';
+
+/** Past these, a larger batch saves nothing more, and holds up the event loop for longer. */
+const BATCH_LIMITS = { maxItems: 256, maxBytes: 1024 * 1024 };
+
+/** A batcher whose calls never reject: what a batch throws becomes the denial of each call in it. */
+export function stageBatcher<In, Out>(
+  { telemetry }: Setup,
+  name: string,
+  run: (items: In[]) => Promise<Result<Out>[]>,
+): Batcher<In, Result<Out>> {
+  return new Batcher(
+    (items) => telemetry.batch(name, items.length, () => run(items)).catch((error) => items.map(() => denialOf(error))),
+    BATCH_LIMITS,
+  );
+}
+
+export function signerOf({ signers, settings }: Setup, stage: Stage): ReceiptSigner {
+  return new ReceiptSigner(stage, required(signers[stage], `keys.${stage}.private`), {
+    shareSignatures: settings.share_signatures,
+    timeoutMs: settings.timeout_ms,
+  });
+}
+
+export async function issue<Value>(
+  signer: ReceiptSigner,
+  document: Document<Value>,
+  values: readonly Value[],
+): Promise<Issued<Value>[]> {
+  const signed = await signer.sign(values.map((value) => document.write(value)));
+  return signed.map((one, index) => ({ value: values[index] as Value, signed: one, sha256: sha256(one.payload) }));
+}
+
+/** Keeps the items whose evidence this stage signed, and denies the rest. */
+export type SignatureCheck = <Item>(items: readonly Item[], evidenceOf: (item: Item) => Signed) => Result<Item>[];
+
+export function signatureCheck({ keyrings }: Setup, stage: Stage, denial?: Denial): SignatureCheck {
+  const verifier = new ReceiptVerifier(stage, required(keyrings[stage], `keys.${stage}.public`));
+  const refusal = denial ?? deny('invalid_signature', `No trusted ${stage} key signed the ${stage} document`);
+  return (items, evidenceOf) => {
+    const verified = verifier.verify(items.map(evidenceOf));
+    return items.map((item, index) => (verified[index] ? item : refusal));
+  };
+}
+
+/** A receipt's times, from one reading of the clock. */
+export function lifetime(now: number, seconds: number): { readonly from: string; readonly until: string } {
+  return { from: new Date(now).toISOString(), until: new Date(now + seconds * 1000).toISOString() };
+}

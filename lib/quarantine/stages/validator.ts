@@ -1,0 +1,147 @@
+import { A2A_KEYS } from '../../a2a/keys.js';
+import { type Classifier, classify } from '../../boundary/classifier.js';
+import type { Batcher } from '../../database/batcher.js';
+import type { Database } from '../../database/database.js';
+import type { SignedPolicy } from '../../evidence/policy.js';
+import type { ReceiptSigner } from '../../evidence/receipts.js';
+import type { ScreenOptions } from '../../json/screen.js';
+import { allOf, runContent } from '../content/run.js';
+import type { Screening, ScreeningRules } from '../content/screen.js';
+import { DOCUMENTS, VALIDATION_CONTROL_ID, type ValidationReceipt, VERSIONS } from '../documents.js';
+import type { ValidationPolicy } from '../policies.js';
+import { advance, denialOf, isDenial, type Result } from '../reasons.js';
+import { type Held, type Issued, type IssuedProjection, refOf, sizeOf, sourcesOf } from '../record.js';
+import { databaseOf, policyOf, type Setup } from '../setup/setup.js';
+import { policyKeeper } from '../store/policies.js';
+import { readPrecedingText } from '../store/read.js';
+import { issue, lifetime, signerOf, stageBatcher } from './stage.js';
+
+export interface Validating {
+  readonly held: Held;
+  readonly projection: IssuedProjection;
+  /** Made by another process, so it is screened as well as the bytes that it claims to come from. */
+  readonly isForeign: boolean;
+}
+
+interface Screened {
+  readonly item: Validating;
+  readonly screening: Screening;
+}
+
+type Verdict = Result<Issued<ValidationReceipt>>;
+
+/** Screens every string of a record, and signs a verdict that binds the record and its projection. */
+export class Validator {
+  readonly #policy: SignedPolicy<ValidationPolicy>;
+  readonly #rules: ScreeningRules;
+  readonly #classifier: Classifier | undefined;
+  readonly #database: Database;
+  readonly #keepPolicy: () => Promise<unknown>;
+  readonly #signer: ReceiptSigner;
+  readonly #screenings: Batcher<Validating, Result<Screened>>;
+  readonly #verdicts: Batcher<Screened, Verdict>;
+  readonly #batcher: Batcher<Validating, Verdict>;
+
+  constructor(setup: Setup) {
+    this.#signer = signerOf(setup, 'validation');
+    this.#database = databaseOf(setup, 'validator');
+    this.#policy = policyOf(setup, 'validation');
+    this.#keepPolicy = policyKeeper(this.#database, this.#policy);
+    this.#classifier = setup.options.classifier;
+    const shared = {
+      safePaths: true,
+      declaredKeys: A2A_KEYS,
+      instructions: setup.options.instructions,
+      rules: this.#policy.value.rules as ScreenOptions['rules'],
+    };
+    this.#rules = { request: { ...shared, direction: 'request' }, answer: { ...shared, direction: 'answer' } };
+    this.#screenings = stageBatcher(setup, 'screen', (batch) => this.#screen(batch));
+    this.#verdicts = stageBatcher(setup, 'validate', (batch) => this.#sign(batch));
+    this.#batcher = stageBatcher(setup, 'validate', async (batch) =>
+      advance(await this.#screen(batch), (screened) => this.#sign(screened)),
+    );
+  }
+
+  validate(item: Validating): Promise<Verdict> {
+    const classifier = this.#classifier;
+    return classifier === undefined ? this.#batcher.add(item, sizeOf(item.held)) : this.#classify(item, classifier);
+  }
+
+  /** The classifier runs between two batches, so that one slow answer holds up no other message. */
+  async #classify(item: Validating, classifier: Classifier): Promise<Verdict> {
+    const screened = await this.#screenings.add(item, sizeOf(item.held));
+    if (isDenial(screened)) return screened;
+    const { tenant_id: tenant, source_agent_id: peer } = item.held.receipt.value;
+    const { codes, fields, strength, text = '' } = screened.screening;
+    const verdict = await classify(classifier, text, { tenant, peer }).catch(denialOf);
+    if (typeof verdict !== 'string') return verdict;
+    if (verdict === 'clean') return this.#verdicts.add(screened);
+    const screening = { codes: [...codes, 'classifier'], fields, strength: strength === 'strong' ? strength : verdict };
+    return this.#verdicts.add({ item, screening });
+  }
+
+  async #screen(batch: Validating[]): Promise<Result<Screened>[]> {
+    const chunks = batch.filter(({ held }) => held.receipt.value.chunk !== undefined);
+    const refs = chunks.map(({ held }) => refOf((held.earlier?.[0] ?? held).receipt));
+    const texts = await readPrecedingText(this.#database, refs);
+    const preceding = new Map(chunks.map((item, place) => [item, texts[place]]));
+
+    const screenings = await allOf(
+      batch.map((item) => {
+        const before = preceding.get(item);
+        return isDenial(before) ? before : this.#screenOne(item, before?.text ?? '');
+      }),
+    );
+    return screenings.map((screening, place) =>
+      isDenial(screening) ? screening : { item: batch[place] as Validating, screening },
+    );
+  }
+
+  #screenOne(item: Validating, precedingText: string): Result<Screening> | Promise<Result<Screening>> {
+    const { held, projection, isForeign } = item;
+    const record = held.receipt.value;
+    const wantsText = this.#classifier !== undefined;
+    const payload = isForeign || wantsText ? projection.signed.payload : undefined;
+    const options = record.direction === 'request' ? this.#rules.request : this.#rules.answer;
+    const input = { record, sources: sourcesOf(held), precedingText, payload, isForeign, wantsText, options };
+    return runContent('screenRecord', input, Math.max(sizeOf(held), payload?.length ?? 0));
+  }
+
+  async #sign(batch: Screened[]): Promise<Verdict[]> {
+    await this.#keepPolicy();
+    const { from, until } = lifetime(Date.now(), this.#policy.value.receipt_lifetime_seconds);
+    const receipts = batch.map(({ item, screening }): ValidationReceipt => {
+      const record = item.held.receipt.value;
+      return {
+        schema_version: VERSIONS.validation,
+        control_id: VALIDATION_CONTROL_ID,
+        outcome: this.#refuses(record.source_agent_id, screening) ? 'FAIL' : 'PASS',
+        complete_population: true,
+        quarantine_id: record.quarantine_id,
+        tenant_id: record.tenant_id,
+        source_agent_id: record.source_agent_id,
+        target_agent_id: record.target_agent_id,
+        work_scope_id: record.work_scope_id,
+        message_id: record.message_id,
+        task_id: record.task_id,
+        context_id: record.context_id,
+        raw_sha256: record.raw_sha256,
+        projection_sha256: item.projection.sha256,
+        policy_sha256: this.#policy.sha256,
+        issued_at: from,
+        expires_at: until,
+        codes: screening.codes,
+        fields: screening.fields,
+      };
+    });
+    return issue(this.#signer, DOCUMENTS.validation, receipts);
+  }
+
+  /** A policy that refuses weak findings refuses strong ones too. */
+  #refuses(peer: string, { strength }: Screening): boolean {
+    if (strength === undefined) return false;
+    const { per_peer: perPeer = {}, ...general } = this.#policy.value;
+    const reactions = { ...general, ...(Object.hasOwn(perPeer, peer) ? perPeer[peer] : {}) };
+    return reactions.on_weak === 'refuse' || (strength === 'strong' && reactions.on_strong === 'refuse');
+  }
+}

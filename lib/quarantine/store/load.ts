@@ -1,0 +1,88 @@
+import type { Database } from '../../database/database.js';
+import { headDigestOf, type Signed, type SignedHead } from '../../evidence/receipts.js';
+import { sha256 } from '../../json/index.js';
+import { deny, isReason, type Result } from '../reasons.js';
+import { call, inBatch } from './call.js';
+
+/** Where a fragment may be used. */
+export interface Scope {
+  readonly tenant: string;
+  readonly target: string;
+  readonly workScope: string;
+}
+
+export interface Use {
+  readonly id: string;
+  readonly scope: Scope;
+  readonly useId: string;
+}
+
+/** What the database handed over. None of it has been verified yet. */
+export interface Release {
+  readonly receipt: Signed;
+  readonly pieces: Buffer[];
+  readonly repeated: boolean;
+}
+
+interface Row {
+  readonly place: number;
+  readonly status: string;
+  readonly receipt: Buffer;
+  readonly bundle: Buffer;
+  readonly piece: Buffer;
+}
+
+function gather(rows: readonly Row[], length: number): Result<Release>[] {
+  const heads = new Map<string | undefined, SignedHead>();
+  for (const { status, receipt: payload, bundle } of rows) {
+    if (status !== 'head') continue;
+    const head = { sha256: sha256(payload), payload, bundle };
+    heads.set(head.sha256, head);
+  }
+  const missing = deny('stored_evidence_invalid', 'The fragment is missing');
+  const results = new Array<Result<Release>>(length).fill(missing);
+  for (const { place, status, receipt: payload, bundle, piece } of rows) {
+    if (place === 0) continue;
+    const earlier = results[place - 1] as Result<Release>;
+    if ('pieces' in earlier) earlier.pieces.push(piece);
+    else if (isReason(status)) results[place - 1] = deny(status);
+    else {
+      const receipt = { payload, bundle, head: heads.get(headDigestOf(bundle)) };
+      results[place - 1] = { receipt, pieces: [piece], repeated: status === 'repeated' };
+    }
+  }
+  return results;
+}
+
+/** Spends each fragment's one use. */
+export function load(database: Database, uses: readonly Use[]): Promise<Result<Release>[]> {
+  return inBatch(uses, async (batch) => {
+    const rows = await call<Row>(database, 'load', [
+      batch.map((use) => use.scope.tenant),
+      batch.map((use) => use.id),
+      batch.map((use) => use.scope.target),
+      batch.map((use) => use.scope.workScope),
+      batch.map((use) => use.useId),
+    ]);
+    return gather(rows, batch.length);
+  });
+}
+
+const MAX_HISTORY_ITEMS = 1000;
+const MAX_HISTORY_BYTES = 32 * 1024 * 1024;
+
+/** Oldest first. */
+export async function loadHistory(
+  database: Database,
+  { tenant, target, workScope }: Scope,
+): Promise<{ releases: Result<Release>[]; truncated: boolean }> {
+  const rows = await call<Row>(database, 'load_history', [
+    tenant,
+    target,
+    workScope,
+    MAX_HISTORY_ITEMS,
+    MAX_HISTORY_BYTES,
+  ]);
+  const length = rows.reduce((most, row) => Math.max(most, row.place), 0);
+  return { releases: gather(rows, length).reverse(), truncated: rows.some((row) => row.status === 'more') };
+}
