@@ -18,6 +18,7 @@ export async function openEmbedded(): Promise<EmbeddedDatabase> {
     serializers: { [BYTEA_OID]: (bytes: Buffer) => `\\x${bytes.toString('hex')}` },
   });
   await engine.exec(migrationSql());
+  await engine.refreshArrayTypes();
 
   return {
     as: (role) => ({

@@ -22,7 +22,7 @@ import { SingleStages } from './single-stages.js';
 import type { History, Loaded } from './stages/assembler.js';
 import type { Quarantined } from './stages/ingress.js';
 import type { Scope } from './store/load.js';
-import { type HeldBytes, StreamAdmission, type StreamOptions, type StreamOutcome, streamFault } from './stream.js';
+import { type AdmitStreamOptions, type HeldBytes, StreamAdmission, type StreamOutcome, streamFault } from './stream.js';
 
 /** Runs every stage up to promotion. The operator's commands call it too, with a provenance. */
 export function admitThrough(
@@ -93,7 +93,7 @@ export class Airlock extends SingleStages {
   async *admitStream(
     sseBytes: AsyncIterable<Uint8Array>,
     identity: Identity,
-    options: StreamOptions = {},
+    options: AdmitStreamOptions = {},
   ): AsyncGenerator<StreamOutcome> {
     const door = this.#door;
     const { pipeline, gate } = door;

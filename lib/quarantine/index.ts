@@ -9,4 +9,4 @@ export type { EphemeralOptions } from './setup/ephemeral.js';
 export type { AirlockOptions, Settings } from './setup/setup.js';
 export type { History, Loaded } from './stages/assembler.js';
 export type { Scope } from './store/load.js';
-export type { StreamOptions, StreamOutcome } from './stream.js';
+export type { AdmitStreamOptions, StreamOutcome } from './stream.js';

@@ -10,7 +10,7 @@ import { type Denial, denialOf, deny, isDenial, type Result } from './reasons.js
 import type { Held } from './record.js';
 import type { Quarantined } from './stages/ingress.js';
 
-export interface StreamOptions extends CallOptions {
+export interface AdmitStreamOptions extends CallOptions {
   readonly dialect?: Dialect | undefined;
   /** Default 100,000. */
   readonly maxEvents?: number | undefined;
@@ -64,7 +64,7 @@ export function streamFault(denial: Denial, taskId: string | null = null, event 
 }
 
 /** Stops at the limits on bytes and time, and on the caller's signal, even while the source is silent. */
-async function* bounded(source: AsyncIterable<Uint8Array>, options: StreamOptions): AsyncGenerator<Uint8Array> {
+async function* bounded(source: AsyncIterable<Uint8Array>, options: AdmitStreamOptions): AsyncGenerator<Uint8Array> {
   const { signal, maxBytes = DEFAULTS.maxBytes, timeoutMs = DEFAULTS.timeoutMs } = options;
   let fault: AirlockError | undefined;
   let interrupt: ((error: AirlockError) => void) | undefined;
@@ -101,13 +101,13 @@ async function* bounded(source: AsyncIterable<Uint8Array>, options: StreamOption
 /** Quarantines every event of one stream, and holds an artifact's chunks until they can be decided as a whole. */
 export class StreamAdmission {
   readonly #parts: StreamParts;
-  readonly #options: StreamOptions;
+  readonly #options: AdmitStreamOptions;
   readonly #unfinished = new Map<string, StoredEvent[]>();
   #heldBytes = 0;
   #events = 0;
   #last: BodyHead | undefined;
 
-  constructor(parts: StreamParts, options: StreamOptions) {
+  constructor(parts: StreamParts, options: AdmitStreamOptions) {
     this.#parts = parts;
     this.#options = options;
   }

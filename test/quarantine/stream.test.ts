@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import type { StreamOptions } from '../../lib/quarantine/stream.js';
+import type { AdmitStreamOptions } from '../../lib/quarantine/stream.js';
 import { IDENTITY, jsonBytes, openTestAirlock, type TestAirlock } from '../support/airlock.js';
 import { parsed, passed, sealedJson } from './support.js';
 
@@ -22,7 +22,7 @@ async function* inPieces(bytes: Buffer, size = bytes.length) {
   for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
 }
 
-async function admitAll(source: AsyncIterable<Uint8Array>, options?: StreamOptions) {
+async function admitAll(source: AsyncIterable<Uint8Array>, options?: AdmitStreamOptions) {
   const identity = { ...IDENTITY, tenant: randomUUID() };
   const outcomes: any[] = [];
   for await (const outcome of fixture.airlock.admitStream(source, identity, options)) outcomes.push(outcome);
