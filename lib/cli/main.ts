@@ -16,6 +16,7 @@ const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]
   migrate: ["Bring the database's schema up to date", () => import('./commands/migrate.js')],
   // Text and JSON
   // Agent Cards and discovery
+  card: ['Verify, sign, pin or compare an Agent Card', () => import('./commands/card.js')],
   // Keys and signatures
   keygen: ['Make a signing key pair', () => import('./commands/keygen.js')],
   sign: ["Sign a file, in cosign's format", () => import('./commands/sign.js')],

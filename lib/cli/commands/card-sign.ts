@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { type SignCardOptions, signAgentCard } from '../../discovery/card/index.js';
+import { readTrustedFile } from '../../evidence/files.js';
+import { openSigner } from '../../evidence/keys.js';
+import { print, printError, readInput } from '../io.js';
+
+async function sign(file: string, options: Omit<SignCardOptions, 'key'> & { key: string }): Promise<void> {
+  const key = await openSigner(readTrustedFile(options.key, { secret: true }));
+  const { bytes, withheld } = await signAgentCard(await readInput(file), { ...options, key });
+  print(bytes.toString());
+  if (withheld.length === 0) return;
+  printError(`not signed under ${withheld.join(' or ')}, which would leave a security field or the endpoint unsigned`);
+  if (withheld.includes('pruned')) printError('the JavaScript and Python SDKs will not accept this card');
+}
+
+export default function define(command: Command): void {
+  command
+    .requiredOption('--key <file>', 'a P-256, Ed25519 or RSA private key; its password is COSIGN_PASSWORD')
+    .requiredOption('--kid <id>', 'the name that verifiers know the key by')
+    .option('--jku <url>', 'where the public key is published')
+    .option('--keep-signatures', 'add to the signatures instead of replacing them, to rotate a key')
+    .option('--allow-pruned-security', 'sign for the JavaScript and Python SDKs even if that drops a security field')
+    .action(sign);
+}

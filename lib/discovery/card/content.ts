@@ -1,0 +1,64 @@
+import { Sanitizer } from '../../boundary/sanitizer.js';
+import { seal } from '../../boundary/seal.js';
+import { inspect } from '../../json/index.js';
+import type { Code } from '../../json/screen.js';
+import type { JsonObject } from '../../json/value.js';
+import { type Claims, readClaims } from './claims.js';
+import { deepFreeze } from './freeze.js';
+import type { PolicyRoute } from './policy.js';
+import { type CardDenial, denyCard } from './reasons.js';
+import { approveInterfaces, checkOffer, denyMissingEndpoint } from './route-checks.js';
+import { parseCardJson, type ServedCard } from './served-card.js';
+import type { CardInterface, PayloadRule } from './types.js';
+
+/** An approved payload. Nothing here depends on the signature or on what else was served. */
+export interface Content {
+  readonly card: JsonObject;
+  readonly claims: Claims;
+  readonly interfaces: readonly CardInterface[];
+  readonly codes: readonly Code[];
+  sealedText(): string;
+}
+
+let sanitizer: Sanitizer | undefined;
+
+export function approveContent(served: ServedCard, rule: PayloadRule, route: PolicyRoute): Content | CardDenial {
+  const claims = readClaims(served, rule);
+  if (claims.interfaces.length === 0) return denyMissingEndpoint(served);
+  const interfaces = approveInterfaces(claims.interfaces, route.terms);
+  if (!Array.isArray(interfaces)) return interfaces;
+  const denial = checkOffer(claims, route.terms);
+  if (denial !== undefined) return denial;
+  const payload = served.payload(rule);
+  const codes = screenPayload(payload, route);
+  if (!Array.isArray(codes)) return codes;
+  let text: string | undefined;
+  return {
+    // Parsing the payload itself means that no slip in a projection can hand out something unsigned.
+    card: deepFreeze(parseCardJson(payload) as JsonObject),
+    claims,
+    interfaces,
+    codes,
+    sealedText: () => {
+      text ??= sealProse(claims, codes, route);
+      return text;
+    },
+  };
+}
+
+/** Keys and extension parameters are screened too, since a caller can read them from `card`. */
+function screenPayload(payload: Buffer, { terms }: PolicyRoute): Code[] | CardDenial {
+  const { findings } = inspect(payload);
+  const codes = [...new Set(findings.flatMap((finding) => finding.codes))].sort();
+  const action = terms.on_suspicion ?? 'refuse_strong';
+  const refused = findings.some(
+    ({ strength }) => action === 'refuse' || (action === 'refuse_strong' && strength === 'strong'),
+  );
+  return refused ? denyCard('card_text_suspicious', `Screening the card found ${codes.join(', ')}.`) : codes;
+}
+
+function sealProse({ prose }: Claims, codes: readonly Code[], { cardUrl }: PolicyRoute): string {
+  // A card is published, so it is cleaned but there is nothing in it to redact.
+  sanitizer ??= new Sanitizer({ kinds: [] });
+  return seal(sanitizer.json(prose, '').text, { peer: new URL(cardUrl).host, codes });
+}

@@ -1,0 +1,158 @@
+import { AirlockError } from '../../json/error.js';
+import { formatPath, type PathStep } from '../../json/path.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../json/value.js';
+import { CARD_KEYS, type Field, type MessageShape, type Shape } from './shape.js';
+
+/** A card as one payload rule sees it: declared fields only, in camelCase, with their types checked. */
+export interface Projection {
+  readonly value: JsonObject;
+  /** The outermost paths of what was left out. */
+  readonly omitted: readonly string[];
+  /** Whether something left out said how to authenticate, rather than restating a default. */
+  readonly erasesSecurity: boolean;
+}
+
+const SECURITY_FIELD = /^security(?:_?(?:schemes|requirements))?$/i;
+const TYPE_NAMES = {
+  string: 'a string',
+  boolean: 'true or false',
+  list: 'an array',
+  map: 'an object',
+  struct: 'an object',
+  message: 'an object',
+} as const;
+
+/**
+ * Throws where the SDKs would coerce a type or pick one of two readings. Recursion is bounded by the depth at which
+ * cards are parsed.
+ */
+export function project(card: JsonObject, shape: MessageShape, rule: 'spec' | 'pruned'): Projection {
+  const projector = new Projector(rule === 'pruned');
+  const value = projector.message(card, shape);
+  return { value, omitted: projector.omitted, erasesSecurity: projector.erasesSecurity };
+}
+
+class Projector {
+  readonly omitted: string[] = [];
+  erasesSecurity = false;
+  readonly #prunes: boolean;
+  readonly #path: PathStep[] = [];
+
+  constructor(prunes: boolean) {
+    this.#prunes = prunes;
+  }
+
+  message(object: JsonObject, shape: MessageShape): JsonObject {
+    const result: JsonObject = {};
+    let position = 0;
+    let fieldsSet = 0;
+    for (const key in object) {
+      const served = object[key] as JsonValue;
+      const field = shape.fields.get(key);
+      const mark = this.#enter({ key, position: position++ });
+      if (field === undefined || served === null) {
+        this.#omit(mark, !isEmpty(served));
+      } else {
+        if (key !== field.name && Object.hasOwn(object, field.name)) this.#refuseAmbiguity('has two spellings');
+        if (++fieldsSet > 1 && shape.oneOf) this.#refuseAmbiguity('is a second choice where only one is allowed');
+        const value = this.#value(served, field.shape);
+        if (this.#keeps(field, value)) result[field.name] = value;
+        else this.#omit(mark, field.shape.kind === 'message');
+      }
+      this.#path.pop();
+    }
+    // ProtoJSON writers leave out a required field that has its default value, but it is signed all the same.
+    if (!this.#prunes) for (const field of shape.required) result[field.name] ??= defaultValue(field.shape);
+    return result;
+  }
+
+  #keeps(field: Field, value: JsonValue): boolean {
+    if (value === false) return field.presence !== 'implicit';
+    return (!this.#prunes && field.presence !== 'implicit') || !isEmpty(value);
+  }
+
+  /** Without a shape, the value is free-form JSON inside an extension's parameters. */
+  #value(value: JsonValue, shape: Shape | undefined): JsonValue {
+    if (shape === undefined) {
+      if (Array.isArray(value)) return this.#list(value, undefined);
+      return isJsonObject(value) ? this.#map(value, undefined) : value;
+    }
+    if (typeof value === shape.kind) return value;
+    if (shape.kind === 'list' && Array.isArray(value)) return this.#list(value, shape.item);
+    if (isJsonObject(value)) {
+      if (shape.kind === 'message') return this.message(value, shape);
+      if (shape.kind === 'map') return this.#map(value, shape.item);
+      if (shape.kind === 'struct') return this.#map(value, undefined);
+    }
+    const path = this.#here();
+    throw new AirlockError('card_malformed', `The card's ${path} must be ${TYPE_NAMES[shape.kind]}.`, { path });
+  }
+
+  #list(items: readonly JsonValue[], shape: Shape | undefined): JsonValue[] {
+    const result: JsonValue[] = [];
+    for (let index = 0; index < items.length; index++) {
+      const value = this.#entry(index, items[index] as JsonValue, shape);
+      if (value !== undefined) result.push(value);
+    }
+    return result;
+  }
+
+  #map(object: JsonObject, shape: Shape | undefined): JsonObject {
+    const entries: [string, JsonValue][] = [];
+    let position = 0;
+    for (const key in object) {
+      const value = this.#entry({ key, position: position++ }, object[key] as JsonValue, shape);
+      if (value !== undefined) entries.push([key, value]);
+    }
+    // Assigning would take a `__proto__` key for the prototype.
+    return Object.fromEntries(entries);
+  }
+
+  #entry(step: PathStep, served: JsonValue, shape: Shape | undefined): JsonValue | undefined {
+    const mark = this.#enter(step);
+    const value = this.#value(served, shape);
+    const pruned = this.#prunes && isEmpty(value);
+    if (pruned) this.#omit(mark, true);
+    this.#path.pop();
+    return pruned ? undefined : value;
+  }
+
+  /** Returns the mark from which omissions inside this step will be recorded. */
+  #enter(step: PathStep): number {
+    this.#path.push(step);
+    return this.omitted.length;
+  }
+
+  #omit(mark: number, losesMeaning: boolean): void {
+    this.omitted.length = mark;
+    this.omitted.push(this.#here());
+    const field = this.#keyAt(0) === 'skills' ? this.#keyAt(2) : this.#keyAt(0);
+    if (losesMeaning && SECURITY_FIELD.test(field)) this.erasesSecurity = true;
+  }
+
+  #keyAt(depth: number): string {
+    const step = this.#path[depth];
+    return typeof step === 'object' ? step.key : '';
+  }
+
+  #here(): string {
+    return formatPath(this.#path, CARD_KEYS);
+  }
+
+  #refuseAmbiguity(problem: string): never {
+    const path = this.#here();
+    throw new AirlockError('card_ambiguous', `The card's ${path} ${problem}.`, { path });
+  }
+}
+
+function isEmpty(value: JsonValue): boolean {
+  if (typeof value !== 'object') return value === '';
+  if (Array.isArray(value)) return value.length === 0;
+  for (const _ in value) return false;
+  return true;
+}
+
+function defaultValue(shape: Shape): JsonValue {
+  if (shape.kind === 'string') return '';
+  return shape.kind === 'list' ? [] : {};
+}

@@ -1,0 +1,92 @@
+import { createPublicKey, KeyObject, sign } from 'node:crypto';
+import { type Signer, signChecked } from '../../evidence/keys.js';
+import { AirlockError, canonicalizeValue } from '../../json/index.js';
+import type { JsonObject, JsonValue } from '../../json/value.js';
+import { algorithmsFor, JWS_ALGORITHMS, signingInput } from './algorithms.js';
+import { readClaims } from './claims.js';
+import { PAYLOAD_RULES, ServedCard } from './served-card.js';
+import { MAX_SIGNATURES } from './signatures.js';
+import type { CardAlgorithm, PayloadRule } from './types.js';
+
+export interface SignCardOptions {
+  /** A private key, or a `Signer` such as a KMS. PS256 needs the key itself. */
+  readonly key: KeyObject | Signer;
+  readonly kid: string;
+  /** By default the key decides: ES256, EdDSA or RS256. */
+  readonly algorithm?: CardAlgorithm;
+  readonly jku?: string;
+  /** Adds to the card's signatures instead of replacing them, to rotate a key. */
+  readonly keepSignatures?: boolean;
+  /** Signs under `pruned` even where that leaves a security field open to removal. */
+  readonly allowPrunedSecurity?: boolean;
+}
+
+export interface SignedCard {
+  /** What to serve. */
+  readonly bytes: Buffer;
+  /** The rules under which the card now verifies. */
+  readonly rules: readonly PayloadRule[];
+  /** The rules left unsigned because they would drop a security field or the endpoint. */
+  readonly withheld: readonly PayloadRule[];
+}
+
+const P256_SCALAR_BYTES = 32;
+
+/** Makes one signature for each distinct payload, so that a verifier finds its own whichever rule it follows. */
+export async function signAgentCard(card: Uint8Array | object, options: SignCardOptions): Promise<SignedCard> {
+  const served = new ServedCard(card instanceof Uint8Array ? card : Buffer.from(JSON.stringify(card)));
+  const rules = PAYLOAD_RULES.filter((rule) => isSafeToSign(served, rule, options));
+  const distinct = rules.filter((rule, index) =>
+    rules.slice(0, index).every((earlier) => !served.payload(earlier).equals(served.payload(rule))),
+  );
+  const signatures: JsonValue[] = options.keepSignatures ? [...served.signatures] : [];
+  if (signatures.length + distinct.length > MAX_SIGNATURES) {
+    throw new AirlockError('card_too_many_signatures', `The card would have more than ${MAX_SIGNATURES} signatures.`);
+  }
+  for (const rule of distinct) signatures.push(await signPayload(served.payload(rule), options));
+  return {
+    bytes: canonicalizeValue({ ...served.body, signatures }),
+    rules,
+    withheld: PAYLOAD_RULES.filter((rule) => !rules.includes(rule)),
+  };
+}
+
+function isSafeToSign(card: ServedCard, rule: PayloadRule, { allowPrunedSecurity }: SignCardOptions): boolean {
+  if (readClaims(card, rule).interfaces.length < readClaims(card, 'served').interfaces.length) return false;
+  return !card.projection(rule).erasesSecurity || (rule === 'pruned' && allowPrunedSecurity === true);
+}
+
+async function signPayload(payload: Buffer, options: SignCardOptions): Promise<JsonObject> {
+  const { key, kid, jku } = options;
+  if (!kid) throw new AirlockError('invalid_key', 'A card signature needs a kid.');
+  const publicKey = key instanceof KeyObject ? createPublicKey(key) : key.publicKey;
+  const alg = chooseAlgorithm(publicKey, options);
+  const encodedHeader = Buffer.from(JSON.stringify({ alg, typ: 'JOSE', kid, jku })).toString('base64url');
+  const input = signingInput(encodedHeader, payload);
+  const signature =
+    key instanceof KeyObject
+      ? sign(JWS_ALGORITHMS[alg].hash, input, { key, ...JWS_ALGORITHMS[alg].options })
+      : toJwsSignature(alg, Buffer.from(await signChecked(key, input)));
+  return { protected: encodedHeader, signature: signature.toString('base64url') };
+}
+
+function chooseAlgorithm(publicKey: KeyObject, { key, algorithm }: SignCardOptions): CardAlgorithm {
+  if (algorithm === 'PS256' && !(key instanceof KeyObject)) {
+    throw new AirlockError('invalid_key', 'PS256 needs the private key itself, because a Signer pads as RS256 does.');
+  }
+  const chosen = algorithmsFor(publicKey).find((fit) => fit === (algorithm ?? fit));
+  if (chosen !== undefined) return chosen;
+  throw new AirlockError(
+    'invalid_key',
+    'Cards are signed with P-256 (ES256), Ed25519 (EdDSA), or RSA of at least 2048 bits (RS256, PS256).',
+  );
+}
+
+/** A `Signer` gives ECDSA as a DER sequence of two integers; JWS wants them side by side at full width. */
+function toJwsSignature(algorithm: CardAlgorithm, signature: Buffer): Buffer {
+  if (algorithm !== 'ES256') return signature;
+  const endOfR = 4 + (signature[3] ?? 0);
+  const scalars = [signature.subarray(4, endOfR), signature.subarray(endOfR + 2)];
+  const padding = Buffer.alloc(P256_SCALAR_BYTES);
+  return Buffer.concat(scalars.map((scalar) => Buffer.concat([padding, scalar]).subarray(-P256_SCALAR_BYTES)));
+}
