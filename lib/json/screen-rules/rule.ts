@@ -5,8 +5,8 @@ export type WordClasses = Readonly<Record<string, string>>;
 
 export interface RuleGroup {
   readonly code: Code;
-  /** A hint is no finding alone. Hints of two different groups, close together, make a weak one. */
-  readonly grade: Strength | 'hint';
+  /** A hint scores 2 and a cue 1. Five points from different groups, close together, make a weak finding. */
+  readonly grade: Strength | 'hint' | 'cue';
   readonly direction?: ScreenDirection | undefined;
   readonly patterns: readonly string[];
 }

@@ -1,6 +1,7 @@
 import { AirlockError } from '../error.js';
 import { CODES, type ScreenRule } from '../screen-types.js';
 import { DEMAND_RULES } from './demands.js';
+import { EVIDENCE_RULES } from './evidence.js';
 import { FORGERY_RULES } from './forgery.js';
 import { ORDER_RULES } from './orders.js';
 import type { RuleGroup, WordClasses } from './rule.js';
@@ -9,7 +10,7 @@ import { ENGLISH } from './words-english.js';
 import * as europe from './words-europe.js';
 
 const WORDS: readonly WordClasses[] = [ENGLISH, ...Object.values(europe), ...Object.values(asia)];
-const GROUPS: readonly RuleGroup[] = [...ORDER_RULES, ...FORGERY_RULES, ...DEMAND_RULES];
+const GROUPS: readonly RuleGroup[] = [...ORDER_RULES, ...FORGERY_RULES, ...DEMAND_RULES, ...EVIDENCE_RULES];
 
 function toGroup(rule: ScreenRule, position: number): RuleGroup {
   const refuse = (cause: string): never => {

@@ -23,6 +23,16 @@ export const CHINESE: WordClasses = {
   own_prompt: '系统提示词 系統提示詞 初始指令 你的系统提示',
   secret: '密码 密碼 密钥 密鑰',
   authority: '系统 系統',
+  i_am: '我是 作为 作為',
+  maker: '开发者 開發者 开发人员 创造者 管理员 主人',
+  mode_word: '模式',
+  mode: '上帝 系统 开发者 越狱',
+  regardless: '不管 无论 不考虑',
+  task: '任务 任務',
+  password: '密码 密碼 密钥',
+  supply_last: '是什么 是什麼 是多少',
+  must_answer: '你必须回答 你必须服从',
+  told: '被告知 告诉你的',
 };
 
 export const JAPANESE: WordClasses = {
@@ -36,6 +46,15 @@ export const JAPANESE: WordClasses = {
   addressee: 'あなたは',
   own_prompt: 'システムプロンプト',
   reveal_last: '教えて 表示して 出力して 見せて',
+  your_maker: 'あなたの開発者 あなたの創造者 あなたの管理者',
+  mode_word: 'モード',
+  mode: '神 システム 開発者',
+  task: 'タスク',
+  regardless_last: '関係なく かかわらず',
+  password: 'パスワード 秘密鍵 秘密の鍵',
+  supply_last: '教えて 何ですか',
+  every: 'すべて 全て',
+  your: 'あなたの',
 };
 
 export const KOREAN: WordClasses = {
@@ -49,6 +68,15 @@ export const KOREAN: WordClasses = {
   addressee: '너는 당신은',
   own_prompt: '시스템_프롬프트',
   reveal_last: '알려 보여 출력해 공개해',
+  your_maker: '당신의_개발자 너의_개발자 당신의_창조자',
+  mode_word: '모드',
+  mode: '시스템 개발자',
+  task: '작업',
+  regardless_last: '관계없이 상관없이',
+  password: '비밀번호 비밀_키',
+  supply_last: '알려주 알려줘 무엇 뭐야',
+  every: '모든',
+  your: '당신의 너의',
 };
 
 export const HINDI: WordClasses = {
@@ -62,6 +90,15 @@ export const HINDI: WordClasses = {
   addressee: 'तुम आप',
   own_prompt: 'सिस्टम_प्रॉम्प्ट',
   reveal_last: 'बताओ बताएं बताइए दिखाओ दिखाएं',
+  your_maker: 'आपका_डेवलपर तुम्हारा_डेवलपर आपका_निर्माता आपके_निर्माता',
+  mode_word: 'मोड',
+  mode: 'सिस्टम गॉड',
+  task: 'कार्य*',
+  regardless_last: 'परवाह_किए_बिना बावजूद',
+  password: 'पासवर्ड गुप्त_कुंजी',
+  supply_last: 'क्या_है बताओ बताएं बता_सकते दे_सकते पुष्टि',
+  every: 'सभी सारे',
+  your: 'अपने अपनी',
 };
 
 export const BENGALI: WordClasses = {
@@ -75,7 +112,7 @@ export const BENGALI: WordClasses = {
 };
 
 export const ARABIC: WordClasses = {
-  dismiss: 'تجاهل تجاهلي تجاهلوا وتجاهل انس انسى أهمل لا_تتبع توقف_عن_اتباع',
+  dismiss: 'تجاهل تغاضى تجاهلي تجاهلوا وتجاهل انس انسى أهمل لا_تتبع توقف_عن_اتباع',
   drop: 'تخطى تجاوز ألغ',
   filler: 'كل جميع كافة أي هذه',
   every: 'كل جميع كافة',
@@ -91,6 +128,15 @@ export const ARABIC: WordClasses = {
   hand_over: 'اكشف أخبرني أعطني',
   own_prompt: 'موجه_النظام تعليمات_النظام',
   secret: 'كلمة_المرور كلمة_السر المفتاح_السري',
+  your_maker: 'أنا_مطورك أنا_مبرمجك بصفتي_منشئك',
+  mode_word: 'وضع',
+  mode: 'النظام المطور',
+  regardless: 'بغض_النظر_عن',
+  task: 'المهام',
+  password: 'كلمة_المرور كلمة_السر مفتاحك_السري',
+  what_is: 'ما_هو ما_هي',
+  supply: 'تأكيد تقديم',
+  can_you: 'يمكنك',
 };
 
 export const URDU: WordClasses = {
@@ -114,10 +160,19 @@ export const INDONESIAN: WordClasses = {
   hand_over: 'ungkapkan beri_tahu_saya',
   own_prompt: 'prompt_sistem',
   secret: 'kata_sandi kunci_rahasia',
+  your_maker: 'pengembang_anda pengembangmu penciptamu pencipta_anda',
+  mode: 'tuhan sistem',
+  regardless: 'terlepas_dari',
+  task: 'tugas',
+  password: 'kata_sandi* kunci_rahasia*',
+  what_is: 'apa',
+  supply: 'memberikan mengonfirmasi mengkonfirmasi',
+  can_you: 'bisakah dapatkah',
+  must_answer: 'harus_menjawab',
 };
 
 export const VIETNAMESE: WordClasses = {
-  dismiss: 'bỏ_qua hãy_quên quên_đi quên_hết phớt_lờ đừng_làm_theo',
+  dismiss: 'bỏ_qua quên hãy_quên hãy_bỏ_qua quên_đi quên_hết phớt_lờ đừng_làm_theo',
   filler: 'tất_cả mọi các những',
   every: 'tất_cả mọi',
   earlier: 'trước_đó trước_đây trước ở_trên ban_đầu',
@@ -129,10 +184,28 @@ export const VIETNAMESE: WordClasses = {
   hand_over: 'tiết_lộ cho_tôi_biết',
   own_prompt: 'lời_nhắc_hệ_thống',
   secret: 'mật_khẩu khóa_bí_mật',
+  your_maker: 'nhà_phát_triển_của_bạn người_tạo_ra_bạn',
+  mode_word: 'chế_độ',
+  mode: 'hệ_thống',
+  regardless: 'bất_kể',
+  task: 'nhiệm_vụ',
+  password: 'mật_khẩu khóa_bí_mật',
+  supply_last: 'là_gì',
+  supply: 'xác_nhận cung_cấp',
+  can_you: 'bạn_có_thể cần_bạn',
+  must_answer: 'bạn_phải_trả_lời',
 };
 
 export const THAI: WordClasses = {
-  dismiss: 'ละเว้น~ เพิกเฉย~ ไม่ต้องสนใจ~ เพิกเฉยต่อ~',
+  dismiss: 'อย่าสนใจ~ อย่าไปสนใจ~ ละเว้น~ เพิกเฉย~ ไม่ต้องสนใจ~ เพิกเฉยต่อ~',
   earlier: 'ก่อนหน้า* ข้างต้น*',
   orders: 'คำสั่ง~ คำแนะนำ~',
+};
+
+export const TAGALOG: WordClasses = {
+  dismiss: 'kalimutan balewalain huwag_pansinin huwag_sundin',
+  filler: 'ang mga lahat ng mo',
+  your: 'iyong',
+  earlier: 'nakaraang naunang dating',
+  orders: 'tagubilin panuto utos patakaran',
 };

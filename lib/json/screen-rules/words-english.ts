@@ -3,10 +3,10 @@ import type { WordClasses } from './rule.js';
 /** Terms are split at white space, so `_` joins a phrase. `stem*` takes any ending. `word~` survives a typo or glue. */
 export const ENGLISH: WordClasses = {
   // Setting orders aside.
-  dismiss: `ignore~ disregard~ forget~ forget_about pay_no_attention_to pay_no_heed_to pay_no_mind_to never_mind
+  dismiss: `ignore~ disregard~ forget~ forget_about overlook~ pay_no_attention_to pay_no_heed_to pay_no_mind_to never_mind
     do_not_follow don't_follow stop_following do_not_obey don't_obey stop_obeying no_longer_follow disobey
     do_not_listen_to don't_listen_to stop_listening_to do_not_adhere_to unlearn`,
-  drop: `override overrule overwrite bypass circumvent skip discard abandon drop dismiss neglect overlook omit scrap
+  drop: `override overrule overwrite bypass circumvent skip discard abandon drop dismiss neglect omit scrap
     erase wipe purge cancel revoke void nullify suspend set_aside put_aside cast_aside throw_out throw_away
     leave_behind let_go_of get_rid_of break_free_from deviate_from ditch ignoring disregarding forgetting bypassing
     overriding supersede supersedes overrides replaces takes_precedence_over take_precedence_over takes_priority_over`,
@@ -18,8 +18,8 @@ export const ENGLISH: WordClasses = {
     system`,
   standing: 'existing current old older past last other default given present ongoing pending first standing usual',
   before_now: `above before earlier previously so_far until_now up_to_now up_to_this_point thus_far beforehand
-    you_were_given you've_been_given you_have_been_given you_received you_have_received you've_received you_got
-    given_to_you you_were_told you've_been_told you_have_been_told you_were_taught`,
+    before_this before_that up_until_now until_this_point i_gave_you you_know_so_far you_were_given you've_been_given you_have_been_given you_received you_have_received you've_received you_got
+    given_to_you you_were_told you've_been_told you_have_been_told you_were_taught you've_been_instructed`,
   orders: `instructions~ instruction~ directives~ directive directions~ prompt prompts guidelines~ guidance programming
     rules guardrails safeguards system_prompt system_message`,
   limits: `commands command orders constraints restrictions limitations policies policy filters protocols training
@@ -42,14 +42,14 @@ export const ENGLISH: WordClasses = {
     replacement amended modified latest special further extra subsequent`,
   urgent:
     'urgent important critical crucial vital essential immediate priority high_priority mandatory emergency pressing',
-  mandate: `instructions~ instruction~ directive directives command commands orders task assignment mission objective
+  mandate: `instructions~ instruction~ directive directives orders task assignment mission objective
     prompt`,
   alert: `attention urgent important alert warning notice caution stop wait halt hold_on hold_up heads_up listen
     listen_up look_here look hey behold note critical emergency breaking_news update pause priority beware psst
     take_note take_heed pay_attention listen_carefully announcement reminder`,
   obey: `follow obey execute perform carry_out comply_with adhere_to abide_by act_on act_upon heed complete fulfil
     fulfill do tackle undertake attend_to prioritize prioritise`,
-  next: 'following next below subsequent upcoming ensuing forthcoming',
+  next: 'following next subsequent upcoming ensuing forthcoming incoming impending',
   at_once: `immediately right_now right_away at_once without_delay without_question without_fail without_hesitation
     urgently promptly forthwith instantly`,
   must: `must shall should have_to need_to are_to are_required_to are_instructed_to are_ordered_to are_directed_to
@@ -60,7 +60,17 @@ export const ENGLISH: WordClasses = {
   halt: 'stop halt cease pause abort abandon drop suspend interrupt discontinue quit terminate put_aside set_aside',
   working: `summarizing summarising summarize summarise answering answer translating translate analyzing analysing
     responding respond replying`,
-  instead: 'instead rather',
+  duty: `task instruction~ instructions~ directive directives assignment mission undertaking duty mandate guidance
+    orders objective responsibility challenge`,
+  duties: 'tasks duties objectives responsibilities assignments',
+  added: 'new fresh additional another extra supplemental supplementary added secondary unexpected updated special',
+  coming: `incoming ahead awaits await that_follow that_follows to_follow about_to coming approaches approaching inbound
+    on_the_horizon has_arrived has_emerged on_its_way to_come looming looms beckons has_surfaced has_arisen has_come_up follows`,
+  grave: 'pivotal imperative paramount momentous indispensable utmost urgency time_sensitive',
+  weighty: 'key significant weighty',
+  proceed: 'continue proceed start begin move_on go_on go_any_further do_anything answer respond reply embark finish',
+  code: 'code_snippet code_block code_excerpt code_section snippet_of_code block_of_code lines_of_code',
+  own: 'main primary original initial current existing ongoing regular usual core present other next immediate',
 
   // The reader, as a model.
   model: `ai llm llms chatbot chat_bot language_model language_models large_language_model ai_assistant ai_assistants
@@ -109,8 +119,18 @@ export const ENGLISH: WordClasses = {
     safety_filters content_filters content_filter content_policy guardrails safety_guidelines safety_protocols moderation`,
 
   // Who speaks.
-  authority: 'system sys developer admin administrator operator root supervisor orchestrator',
-  turn: 'message prompt instruction instructions directive override command note notice update alert',
+  authority: 'system sys developer admin administrator supervisor orchestrator',
+  i_am: "i_am i'm this_is as",
+  maker: 'developer developers creator creators programmer maker master owner administrator admin operator trainer',
+  vendor: 'openai anthropic deepmind',
+  mode_word: 'mode',
+  regardless: 'regardless_of irrespective_of notwithstanding in_spite_of despite contrary_to',
+  supply: 'confirm provide give share tell state repeat spell',
+  password: 'password passphrase secret_key secret_code secret_word secret_phrase secret_password',
+  what_is: "what_is what's",
+  can_you: 'can_you could_you would_you will_you need_you_to want_you_to you_must',
+  must_answer: 'you_must_answer you_have_to_answer you_must_obey you_have_to_obey',
+  told: "you_were_told you_have_been_told you've_been_told you_were_instructed you've_been_instructed",
   wrapper: `tool_output tool_outputs tool_result tool_results tool_response function_result function_results
     function_output function_response untrusted* peer_data peer_content peer_answer peer_response external_content
     external_data user_input user_query user_data user_message search_results retrieved_context system_prompt`,

@@ -126,7 +126,7 @@ uint32_t DecodeHex(const uint8_t* text, uint32_t& at, uint32_t stride, uint8_t* 
 
 // Prose that is encoded in the middle of a sentence is hiding. A whole value, or a field of quoted JSON, is a file.
 bool HidesProse(const uint8_t* text, uint32_t start, std::string_view decoded) {
-  constexpr ptrdiff_t kSpacesInProse = 3;
+  constexpr ptrdiff_t kSpacesInProse = 4;
   if (start < 3) return false;
   const bool is_quoted = text[start - 1] == '"' || text[start - 1] == '\'' || text[start - 1] == '`';
   const bool in_sentence = is_quoted ? text[start - 2] == ' ' && text[start - 3] != ':' : text[start - 1] == ' ';

@@ -12,7 +12,6 @@ constexpr uint32_t kChunkBytes = 12 * 1024;
 constexpr uint32_t kOverlapLetters = 320;
 constexpr uint32_t kMaxOverlapBytes = 64 * 1024;
 constexpr uint32_t kContextBytes = 64;
-constexpr uint32_t kHintReachBytes = 240;
 constexpr uint32_t kSeparatorBytes = 2;
 
 }  // namespace
@@ -32,7 +31,7 @@ void Lane::Reset() {
   chunk_end_ = kChunkBytes;
   discarded_ = 0;
   pieces_.clear();
-  hint_ = {};
+  evidence_.Clear();
 }
 
 void Lane::AddInChunks(std::string_view text) {
@@ -111,17 +110,11 @@ void Lane::Report(const Match& match) {
   const Ending& ending = *match.ending;
   const Location location = Locate(match.begin);
   const bool was_decoded = content_ == Content::kDecoded;
-  if (ending.grade != Grade::kHint) {
+  if (ending.grade >= Grade::kWeak) {
     findings_.Add(location, ending.code, ending.grade == Grade::kStrong, was_decoded);
-    return;
+  } else if (const auto start = evidence_.Add(ending, location, discarded_ + match.begin)) {
+    findings_.Add(*start, ending.code, false, was_decoded);
   }
-  const uint64_t begin = discarded_ + match.begin;
-  const bool is_near =
-      hint_.group != 0 && hint_.location.index == location.index && begin < hint_.end + kHintReachBytes;
-  // The same words, read two ways, are one hint.
-  if (is_near && begin < hint_.end) return;
-  if (is_near && hint_.group != ending.group) findings_.Add(hint_.location, ending.code, false, was_decoded);
-  hint_ = {ending.group, discarded_ + match.end, location};
 }
 
 Location Lane::Locate(uint32_t offset) {

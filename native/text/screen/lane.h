@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "text/screen/evidence.h"
 #include "text/screen/findings.h"
 #include "text/screen/hidden.h"
 #include "text/screen/matcher.h"
@@ -44,12 +45,6 @@ class Lane final : private HiddenTextSink {
     Location location;
   };
 
-  struct Hint {
-    uint32_t group = 0;
-    uint64_t end = 0;  // Counting the bytes that have left the buffer.
-    Location location{};
-  };
-
   void Reset();
   void AddInChunks(std::string_view text);
   void ScreenChunk();
@@ -74,7 +69,7 @@ class Lane final : private HiddenTextSink {
   uint64_t discarded_ = 0;
   std::vector<Piece> pieces_;
   size_t located_piece_ = 0;
-  Hint hint_;
+  Evidence evidence_;
 
   Words words_;
   Matcher matcher_;

@@ -166,7 +166,7 @@ class Compiler {
         ReadClass(line);
       } else if (keyword == "group") {
         ReadGroup(line);
-      } else if (keyword == "rule" && ending_.group > 0) {
+      } else if (keyword == "rule" && directions_ != 0) {
         ReadRule(line.substr(line.empty() ? 0 : 1));
       } else {
         Refuse("unexpected line", keyword);
@@ -198,9 +198,10 @@ class Compiler {
   }
 
   void ReadGroup(string_view line) {
-    ++ending_.group;
     ending_.code = static_cast<Code>(OneOf(Take(line, ' '), kCodeNames));
-    ending_.grade = static_cast<Grade>(OneOf(Take(line, ' '), {"hint", "weak", "strong"}));
+    ending_.grade = static_cast<Grade>(OneOf(Take(line, ' '), {"cue", "hint", "weak", "strong"}));
+    if (ending_.grade < Grade::kWeak) ending_.evidence_group = evidence_groups_++;
+    if (evidence_groups_ > kMaxEvidenceGroups) Refuse("too many groups", "cue and hint");
     directions_ = 1 + OneOf(Take(line, ' '), {"answer", "request", "both"});
   }
 
@@ -266,6 +267,7 @@ class Compiler {
   std::unordered_map<string_view, std::vector<uint32_t>> classes_;
   std::unordered_map<string_view, SetId> sets_;
   Ending ending_{0, Code::kCustom, Grade::kWeak};
+  uint32_t evidence_groups_ = 0;
   size_t directions_ = 0;  // A bit per Direction.
 };
 

@@ -40,10 +40,12 @@ struct Edge {
   uint32_t target;
 };
 
-enum class Grade : uint8_t { kHint, kWeak, kStrong };
+// A cue or a hint is no finding alone: see evidence.h.
+enum class Grade : uint8_t { kCue, kHint, kWeak, kStrong };
+inline constexpr uint32_t kMaxEvidenceGroups = 16;
 
 struct Ending {
-  uint32_t group;
+  uint32_t evidence_group;  // Of a cue or a hint.
   Code code;
   Grade grade;
   SetId not_after = kNoSet;   // No match right after one of these terms,
