@@ -15,6 +15,10 @@ const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]
   policy: ['Sign and pin edited policies', () => import('./commands/policy.js')],
   migrate: ["Bring the database's schema up to date", () => import('./commands/migrate.js')],
   // Text and JSON
+  screen: ['Look for prompt injection in text or JSON', () => import('./commands/screen.js')],
+  contain: ["Screen, redact and seal a peer's answer", () => import('./commands/contain.js')],
+  canonicalize: ['Write JSON in its RFC 8785 form', () => import('./commands/canonicalize.js')],
+  hash: ['Print the SHA-256 of files, or of their canonical JSON', () => import('./commands/hash.js')],
   // Agent Cards and discovery
   card: ['Verify, sign, pin or compare an Agent Card', () => import('./commands/card.js')],
   // Keys and signatures

@@ -1,66 +1,44 @@
 // Sanitizing, sealing and containing. lib/boundary types these functions.
+#include <algorithm>
+#include <optional>
+
+#include "addon/inspect.h"
 #include "addon/json.h"
 #include "addon/module.h"
+#include "addon/screen.h"
 #include "addon/values.h"
+#include "json/locate.h"
 #include "json/parser.h"
-#include "json/utf16.h"
 #include "text/render.h"
 #include "text/seal.h"
 
 namespace airlock::addon {
 namespace {
 
-struct BoundaryState {
-  json::Parser<text::Renderer> parser;
-  json::Growable<char> input;
-  json::Growable<char16_t> units;
+using RenderingParser = json::Parser<text::Renderer>;
 
-  void Release() {
-    parser.Release();
-    parser.handler().Release();
-    input.Reset();
-    units.Reset();
-  }
-};
-
-// The thread's buffers for the length of one call, after which what a large input needed is given back.
-class Call {
+// The thread's parser for the length of one call, after which what a large input needed is given back.
+class BorrowedParser {
  public:
-  explicit Call(const Napi::CallbackInfo& info) : env_(info.Env()), state_(LoadState::Get<BoundaryState>(env_)) {}
-  ~Call() { state_.Release(); }
-
-  json::Parser<text::Renderer>& parser() { return state_.parser; }
-
-  // One input a call. A lone surrogate becomes U+FFFD.
-  std::string_view Input(Napi::Value string) {
-    size_t size = 0;
-    NAPI_THROW_IF_FAILED(env_, napi_get_value_string_utf16(env_, string, nullptr, 0, &size), {});
-    const size_t room = 3 * size + 1;
-    NAPI_THROW_IF_FAILED(env_, napi_get_value_string_utf8(env_, string, state_.input.Extend(room), room, &size), {});
-    return {state_.input.begin(), size};
+  explicit BorrowedParser(Napi::Env env) : parser_(LoadState::Get<RenderingParser>(env)) {}
+  ~BorrowedParser() {
+    parser_.Release();
+    parser_.handler().Release();
   }
 
-  Napi::Value Output(std::string_view text) {
-    char seen = 0;
-    for (const char byte : text) seen |= byte;
-    if ((seen & 0x80) == 0) return AsciiString(env_, text);
-    json::DecodeUtf8(text, state_.units);
-    return Napi::String::New(env_, state_.units.begin(), state_.units.size());
-  }
-
-  Napi::Value Number(uint32_t value) const { return Napi::Number::New(env_, value); }
-
-  Napi::Array Tuple(std::initializer_list<Napi::Value> items) const {
-    Napi::Array tuple = Napi::Array::New(env_, items.size());
-    uint32_t index = 0;
-    for (const Napi::Value item : items) tuple.Set(index++, item);
-    return tuple;
-  }
+  RenderingParser* operator->() const { return &parser_; }
 
  private:
-  Napi::Env env_;
-  BoundaryState& state_;
+  RenderingParser& parser_;
 };
+
+template <typename... Items>
+Napi::Array Tuple(Napi::Env env, Items... items) {
+  Napi::Array tuple = Napi::Array::New(env, sizeof...(items));
+  uint32_t index = 0;
+  (tuple.Set(index++, items), ...);
+  return tuple;
+}
 
 // The tenant, the kinds and the key, which follow the input in every call that redacts.
 class Redaction {
@@ -77,31 +55,84 @@ class Redaction {
 };
 
 Napi::Value SanitizeText(const Napi::CallbackInfo& info) {
-  Call call(info);
+  const Napi::Env env = info.Env();
   const Redaction redaction(info);
   text::Sanitizer sanitizer = redaction.MakeSanitizer();
-  const text::Sanitizer::Result result = sanitizer.Text(call.Input(info[0]), {});
-  if (!result.changed) return info.Env().Undefined();
-  return call.Tuple({call.Output(result.text), call.Number(sanitizer.redacted())});
+  const TextView input(info[0]);
+  const text::Sanitizer::Result result = sanitizer.Text(input.view(), text::Label::kNone);
+  if (!result.changed) return env.Undefined();
+  return Tuple(env, Utf8String(env, result.text), sanitizer.redacted());
 }
 
 Napi::Value SanitizeJson(const Napi::CallbackInfo& info) {
-  Call call(info);
+  const Napi::Env env = info.Env();
   const Redaction redaction(info);
   text::Sanitizer sanitizer = redaction.MakeSanitizer();
-  auto& parser = call.parser();
-  parser.handler().Reset(sanitizer, nullptr);
-  if (!parser.Parse(call.Input(info[0]), LimitsOf(info[4], info[5]))) {
-    return ThrowRefusal(info.Env(), parser.TakeFailure());
+  const BorrowedParser parser(env);
+  parser->handler().Reset(sanitizer, nullptr);
+  if (!parser->Parse(TextView(info[0]).view(), LimitsOf(info[4], info[5]))) {
+    return ThrowRefusal(env, parser->TakeFailure());
   }
-  return call.Tuple({call.Output(parser.handler().output()), call.Number(sanitizer.redacted())});
+  return Tuple(env, Utf8String(env, parser->handler().output()), sanitizer.redacted());
 }
 
 Napi::Value SealBody(const Napi::CallbackInfo& info) {
-  Call call(info);
+  const Napi::Env env = info.Env();
   std::string disarmed;
-  const std::string_view body = text::DisarmMarkup(call.Input(info[0]), disarmed);
-  return call.Tuple({disarmed.empty() ? info[0] : call.Output(body), HexString(info.Env(), Sha256::Of(body))});
+  const TextView input(info[0]);
+  const std::string_view body = text::DisarmMarkup(input.view(), disarmed);
+  return Tuple(env, disarmed.empty() ? info[0] : Utf8String(env, body), HexString(env, Sha256::Of(body)));
+}
+
+// In the order of CUT_AT in lib/boundary/read.ts.
+enum class CutAt : uint32_t { kNothing, kStrong, kAny };
+
+std::optional<text::Cut> FindCut(const std::vector<text::Finding>& findings, CutAt grade) {
+  for (const text::Finding& finding : findings) {
+    if (grade == CutAt::kAny) return text::Cut{finding.index, finding.offset};
+    if (grade == CutAt::kStrong && finding.strong) return text::Cut{finding.index, finding.strong_offset};
+  }
+  return std::nullopt;
+}
+
+// The codes and the grade speak for every finding. Paths are costly, and nobody reads past the first few.
+Napi::Value SuspicionToJs(Napi::Env env, std::string_view document, std::vector<text::Finding> findings) {
+  constexpr size_t kMostPaths = 64;
+  text::CodeSet codes = 0;
+  for (const text::Finding& finding : findings) codes |= finding.codes;
+  const bool strong = std::ranges::any_of(findings, &text::Finding::strong);
+  findings.resize(std::min(findings.size(), kMostPaths));
+  return Tuple(env, codes, strong, FindingsToJs(env, json::LocateFindings(document, findings)));
+}
+
+// Parses, screens, sanitizes and renders in one pass. Only an answer that is to be cut is rendered again.
+Napi::Value Contain(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  const Redaction redaction(info);
+  const json::Limits limits = LimitsOf(info[4], info[5]);
+  text::Screener screener(ScreenSettingsOf(info[6]));
+  const ByteView document(info[0]);
+
+  const BorrowedParser parser(env);
+  text::KindSet redacted = 0;
+  const auto render = [&](text::Screener* watcher, text::Cut cut) {
+    text::Sanitizer sanitizer = redaction.MakeSanitizer();
+    parser->handler().Reset(sanitizer, watcher, cut);
+    const bool parsed = parser->Parse(document.view(), limits);
+    redacted = sanitizer.redacted();
+    return parsed;
+  };
+  if (!render(&screener, {})) return ThrowRefusal(env, parser->TakeFailure());
+  std::vector<text::Finding> findings = screener.Finish();
+  const auto cut = FindCut(findings, static_cast<CutAt>(info[7].As<Napi::Number>().Uint32Value()));
+  if (cut) render(nullptr, *cut);
+
+  std::string disarmed;
+  const std::string_view body = text::DisarmMarkup(parser->handler().output(), disarmed);
+  const Napi::Value digest = HexString(env, Sha256::Of(body));
+  if (findings.empty()) return Tuple(env, Utf8String(env, body), digest, redacted);
+  const Napi::Value suspicion = SuspicionToJs(env, document.view(), std::move(findings));
+  return Tuple(env, Utf8String(env, body), digest, redacted, suspicion);
 }
 
 }  // namespace
@@ -109,6 +140,7 @@ Napi::Value SealBody(const Napi::CallbackInfo& info) {
 void RegisterBoundary(Napi::Env, Napi::Object exports) {
   Export<SanitizeText>(exports, "sanitizeText");
   Export<SanitizeJson>(exports, "sanitizeJson");
+  Export<Contain>(exports, "contain");
   Export<SealBody>(exports, "sealBody");
 }
 

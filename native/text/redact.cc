@@ -11,7 +11,7 @@ using namespace chars;
 
 class Finder {
  public:
-  Finder(std::string_view text, KindSet wanted, KeyLabel& key, std::vector<Match>& matches)
+  Finder(std::string_view text, KindSet wanted, Label key, std::vector<Match>& matches)
       : subject_{text, key}, wanted_(wanted), matches_(matches) {}
 
   bool TryWhole() { return (wanted_ & kCredentialKinds) != 0 && Add(FindWholeSecret(subject_)); }
@@ -75,7 +75,7 @@ class Finder {
 
 }  // namespace
 
-void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSet wanted, KeyLabel& key,
+void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSet wanted, Label key,
                      std::vector<Match>& matches) {
   matches.clear();
   Finder finder(text, wanted, key, matches);
@@ -83,13 +83,13 @@ void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSe
   ForEachMark(marks, &Marks::anchors, [&](size_t position) { finder.TryAnchor(position); });
 }
 
-Match FindInInteger(std::string_view digits, KindSet wanted, KeyLabel& key) {
+Match FindInInteger(std::string_view digits, KindSet wanted, Label key) {
   const size_t size = digits.size();
   if (size < 4 || size > 19) return {};
   const auto whole_if = [&](bool fits, Kind kind) {
     return fits && (wanted & SetOf(kind)) != 0 && std::ranges::all_of(digits, IsDigit) ? Match{0, size, kind} : Match{};
   };
-  switch (key.Get()) {
+  switch (key) {
     case Label::kCard:
       return whole_if(IsCardNumber(digits), Kind::kCard);
     case Label::kPhone:

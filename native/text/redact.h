@@ -41,11 +41,11 @@ struct Match {
   explicit operator bool() const { return end > start; }
 };
 
-// Replaces `matches` with those of the wanted kinds, in order and without overlap.
-void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSet wanted, KeyLabel& key,
+// Replaces `matches` with those of the wanted kinds, in order and without overlap. `key` labels the whole text.
+void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSet wanted, Label key,
                      std::vector<Match>& matches);
 
 // A JSON integer has no shape to go by, so it is an identifier only under a key that says so.
-Match FindInInteger(std::string_view digits, KindSet wanted, KeyLabel& key);
+Match FindInInteger(std::string_view digits, KindSet wanted, Label key);
 
 }  // namespace airlock::text

@@ -43,10 +43,21 @@ bool IsPlaceholder(std::string_view value) {
          std::ranges::none_of(value, [](char c) { return IsAlnum(c) || (c & 0x80) != 0; });
 }
 
+// Names such as "has_password", "reset_password" and the shell's PWD hold a state or a place.
+bool IsStateOrPlace(std::string_view value) {
+  constexpr std::string_view kStates[] = {"true", "false", "null", "none", "required", "optional"};
+  const auto is_value = [&](std::string_view state) {
+    return state.size() == value.size() && HasAtIgnoringCase(value, 0, state);
+  };
+  const bool is_path = value[0] == '/' && value.find('/', 1) != value.npos && !LooksRandom(value);
+  return is_path || value.starts_with("http://") || value.starts_with("https://") ||
+         std::ranges::any_of(kStates, is_value);
+}
+
 // `delimited` means that quotes or the JSON string show where the value ends, so it is not a word of a sentence.
 Match NamedSecret(std::string_view text, size_t start, size_t end, Label label, bool delimited) {
   const std::string_view value = text.substr(start, end - start);
-  if (value.size() < 4 || IsPlaceholder(value)) return {};
+  if (value.size() < 4 || IsPlaceholder(value) || IsStateOrPlace(value)) return {};
   if (label == Label::kPassword) {
     const bool is_secret =
         delimited || std::ranges::any_of(value, [](char c) { return IsDigit(c) || IsOneOf(c, "!@#%^*"); });
@@ -82,9 +93,7 @@ bool HasKeyPrefix(std::string_view run) {
 }  // namespace
 
 Match FindWholeSecret(const Subject& subject) {
-  if (subject.text.size() < 4) return {};
-  const Label label = subject.key.Get();
-  return label < Label::kSecret ? Match{} : NamedSecret(subject.text, 0, subject.text.size(), label, true);
+  return subject.key < Label::kSecret ? Match{} : NamedSecret(subject.text, 0, subject.text.size(), subject.key, true);
 }
 
 Match FindKeyInRun(Subject& subject, size_t start) {

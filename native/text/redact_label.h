@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 namespace airlock::text {
@@ -17,6 +16,7 @@ enum class Label : uint8_t {
   kCall,  // Names a phone only when the number is also written like one.
   kPassport,
   kNationalId,
+  // From here on, credentials.
   kSecret,
   kToken,  // Names a credential only when the value also looks random.
   kPassword,
@@ -25,23 +25,5 @@ enum class Label : uint8_t {
 
 // The label that ends `text`. Up to `unknown_words` other words may stand between it and the end.
 Label LabelAtEnd(std::string_view text, int unknown_words = 0);
-
-// The key of a value and the key above that one, as in {"passport": {"number": ...}}. Read only when asked for.
-class KeyLabel {
- public:
-  KeyLabel() = default;
-  KeyLabel(std::string_view key, std::string_view outer_key) : key_(key), outer_key_(outer_key) {}
-
-  Label Get() {
-    if (!label_) label_ = LabelAtEnd(key_);
-    if (label_ == Label::kNone) label_ = LabelAtEnd(outer_key_);
-    return *label_;
-  }
-
- private:
-  std::string_view key_;
-  std::string_view outer_key_;
-  std::optional<Label> label_;
-};
 
 }  // namespace airlock::text

@@ -8,13 +8,13 @@ namespace airlock::text {
 
 struct Subject {
   std::string_view text;
-  KeyLabel& key;
+  Label key;
   // Where the last value that was read after a label ended. No value is read twice, which keeps the time linear.
   size_t value_read_until = 0;
 
   Label LabelBefore(size_t position, int unknown_words = 0) const {
     const Label label = LabelAtEnd(text.substr(0, position), unknown_words);
-    return label == Label::kNone ? key.Get() : label;
+    return label == Label::kNone ? key : label;
   }
 };
 

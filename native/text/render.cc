@@ -1,6 +1,5 @@
 #include "text/render.h"
 
-#include <array>
 #include <cstring>
 #include <string>
 
@@ -11,15 +10,6 @@ namespace airlock::text {
 namespace {
 
 using namespace chars;
-
-// Cleaning leaves no control character that needs the long form.
-constexpr auto kEscapeLetters = [] {
-  std::array<char, 128> letters{};
-  for (size_t i = 0; i < json::kShortEscaped.size(); ++i) {
-    letters[static_cast<uint8_t>(json::kShortEscaped[i])] = json::kShortEscapeLetters[i];
-  }
-  return letters;
-}();
 
 constexpr std::string_view kPositionPrefix = " {key ";
 
@@ -42,6 +32,7 @@ void Renderer::Reset(Sanitizer& sanitizer, Screener* screener, Cut cut) {
   cut_ = cut;
   strings_seen_ = 0;
   stopped_ = false;
+  known_keys_ = {};
   Release();
   frames_.Push({});
 }
@@ -56,19 +47,37 @@ void Renderer::Key(std::string_view key) {
   if (strings_seen_++ == cut_.index) return Stop();
   if (screener_ != nullptr) screener_->Add(key, StringKind::kKey);
 
-  const Sanitizer::Result sanitized = sanitizer_->Text(key, {});
-  Frame& frame = frames_.back();
+  member_start_ = output_.size();
   output_.Push('"');
-  frame.key.start = static_cast<uint32_t>(output_.size());
+  const uint64_t head = LoadWord<uint64_t>(key.data()) & json::MaskOfFirstBytes(key.size());
+  KnownKey& known = known_keys_[((head + key.size()) * 0x9E3779B97F4A7C15 >> 56) % known_keys_.size()];
+  Label label = known.label;
+  if (key == std::string_view(output_.begin() + known.start, known.size)) {
+    output_.AppendPadded(key.data(), key.size());
+  } else {
+    label = WriteNewKey(key, known);
+  }
+  std::memcpy(output_.Extend(2), "\":", 2);
+
+  Frame& frame = frames_.back();
+  frame.label = label == Label::kNone ? frame.outer_label : label;
+  ++frame.members;
+}
+
+Label Renderer::WriteNewKey(std::string_view key, KnownKey& known) {
+  const Sanitizer::Result sanitized = sanitizer_->Text(key, Label::kNone);
+  // "phone2" is a phone.
+  const Label label = LabelAtEnd(sanitized.text.substr(0, SkipBack(sanitized.text, sanitized.text.size(), IsDigit)));
+  const auto start = static_cast<uint32_t>(output_.size());
   WriteEscaped(sanitized);
-  frame.key.size = static_cast<uint32_t>(output_.size()) - frame.key.start;
   // Keys stay distinct without a table: those left alone end in no position, and all others in their own.
   if (sanitized.changed || EndsWithPosition(key)) {
     Write(kPositionPrefix);
-    Write(std::to_string(frame.members) + '}');
+    Write(std::to_string(frames_.back().members) + '}');
+  } else if (sanitized.escapes.empty() && key.size() <= UINT16_MAX) {
+    known = {start, static_cast<uint16_t>(key.size()), label};
   }
-  ++frame.members;
-  std::memcpy(output_.Extend(2), "\":", 2);
+  return label;
 }
 
 void Renderer::String(std::string_view text) {
@@ -78,22 +87,13 @@ void Renderer::String(std::string_view text) {
   WriteValue(text);
 }
 
-json::Problem Renderer::Number(const json::NumberToken& number) {
-  if (stopped_) return json::Problem::kNone;
-  const std::string_view pseudonym = number.is_integer() ? sanitizer_->Integer(number.text, CurrentKey()) : "";
-  if (pseudonym.empty()) {
-    WriteWord(number.text);
-  } else {
-    Write("\"");
-    Write(pseudonym);
-    Write("\",");
-  }
-  return json::Problem::kNone;
-}
-
-KeyLabel Renderer::CurrentKey() const {
-  const auto text_of = [this](Span span) { return std::string_view(output_.begin() + span.start, span.size); };
-  return {text_of(frames_.back().key), text_of(frames_.back().outer_key)};
+bool Renderer::WritePseudonym(std::string_view digits) {
+  const std::string_view pseudonym = sanitizer_->Integer(digits, frames_.back().label);
+  if (pseudonym.empty()) return false;
+  Write("\"");
+  Write(pseudonym);
+  Write("\",");
+  return true;
 }
 
 void Renderer::Write(std::string_view text) { std::memcpy(output_.Extend(text.size()), text.data(), text.size()); }
@@ -103,16 +103,14 @@ void Renderer::WriteEscaped(const Sanitizer::Result& sanitized) {
   size_t copied = 0;
   ForEachMark(sanitized.escapes, &Marks::escapes, [&](size_t position) {
     output_.AppendPadded(text.data() + copied, position - copied);
-    char* const to = output_.Extend(2);
-    to[0] = '\\';
-    to[1] = kEscapeLetters[static_cast<uint8_t>(text[position])];
+    output_.Pop(json::kLongestEscape - json::WriteEscape(text[position], output_.Extend(json::kLongestEscape)));
     copied = position + 1;
   });
   output_.AppendPadded(text.data() + copied, text.size() - copied);
 }
 
 void Renderer::WriteValue(std::string_view text) {
-  const Sanitizer::Result sanitized = sanitizer_->Text(text, CurrentKey());
+  const Sanitizer::Result sanitized = sanitizer_->Text(text, frames_.back().label);
   output_.Push('"');
   WriteEscaped(sanitized);
   std::memcpy(output_.Extend(2), "\",", 2);
@@ -123,7 +121,7 @@ void Renderer::WriteHead(std::string_view text) {
   if (!head.empty() || frames_.size() == 1) {
     WriteValue(head);
   } else if (frames_.back().closer == '}') {
-    output_.Truncate(frames_.back().key.start - 1);
+    output_.Truncate(member_start_);
   }
   Stop();
 }

@@ -1,6 +1,7 @@
 // Writes a document again as compact JSON, with every key and string sanitized and every number as it was written.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -26,8 +27,8 @@ class Renderer : public json::Handler {
   std::string_view output() const { return output_.view().substr(0, output_.size() - 1); }
   void Release();
 
-  AIRLOCK_INLINE void BeginObject() { Open('{', {}, frames_.back().key, '}'); }
-  AIRLOCK_INLINE void BeginArray() { Open('[', frames_.back().key, frames_.back().outer_key, ']'); }
+  AIRLOCK_INLINE void BeginObject() { Open('{', '}'); }
+  AIRLOCK_INLINE void BeginArray() { Open('[', ']'); }
   AIRLOCK_INLINE void EndObject() { Close(); }
   AIRLOCK_INLINE void EndArray() { Close(); }
   void Key(std::string_view key);
@@ -35,26 +36,35 @@ class Renderer : public json::Handler {
   AIRLOCK_INLINE void Literal(std::string_view word) {
     if (!stopped_) WriteWord(word);
   }
-  json::Problem Number(const json::NumberToken& number);
+  AIRLOCK_INLINE json::Problem Number(const json::NumberToken& number) {
+    const bool is_named = frames_.back().label > Label::kReference;
+    if (!stopped_ && !(is_named && WritePseudonym(number.text))) WriteWord(number.text);
+    return json::Problem::kNone;
+  }
 
  private:
-  // A part of the output.
-  struct Span {
-    uint32_t start = 0;
-    uint32_t size = 0;
-  };
   struct Frame {
-    // The two keys nearest above the next value. An array passes its own on to its elements.
-    Span key;
-    Span outer_key;
     uint32_t members;
+    // What the next value is. An array, or a key such as "number", leaves that to the key above.
+    Label label;
+    Label outer_label;
     char closer;
   };
+  // A key that needed no change, by its place in the output. Records repeat their keys, so most are met again.
+  struct KnownKey {
+    uint32_t start;
+    uint16_t size;
+    Label label;
+  };
 
-  AIRLOCK_INLINE void Open(char opener, Span key, Span outer_key, char closer) {
+  AIRLOCK_INLINE void Open(char opener, char closer) {
     if (stopped_) return;
     output_.Push(opener);
-    frames_.Push({key, outer_key, 0, closer});
+    const Label label = frames_.back().label;
+    Frame& frame = *frames_.Extend(1);
+    frame.members = 0;
+    frame.label = frame.outer_label = label;
+    frame.closer = closer;
   }
   AIRLOCK_INLINE void Close() {
     if (stopped_) return;
@@ -70,7 +80,8 @@ class Renderer : public json::Handler {
     to[padded.size()] = ',';
   }
 
-  KeyLabel CurrentKey() const;
+  Label WriteNewKey(std::string_view key, KnownKey& known);
+  bool WritePseudonym(std::string_view digits);
   void Write(std::string_view text);
   void WriteEscaped(const Sanitizer::Result& sanitized);
   void WriteValue(std::string_view text);
@@ -81,7 +92,9 @@ class Renderer : public json::Handler {
   Screener* screener_ = nullptr;
   Cut cut_;
   uint32_t strings_seen_ = 0;
+  size_t member_start_ = 0;
   bool stopped_ = false;
+  std::array<KnownKey, 128> known_keys_;
   json::Growable<char> output_;
   json::Growable<Frame> frames_;
 };

@@ -13,14 +13,14 @@ std::string_view Padded(std::string& text) {
 
 }  // namespace
 
-Sanitizer::Result Sanitizer::Text(std::string_view text, KeyLabel key) {
+Sanitizer::Result Sanitizer::Text(std::string_view text, Label key) {
   Marks all;
   std::span<const Marks> marks = Mark(text, all);
   bool changed = all.hidden != 0 && Clean(text, marks, cleaned_);
   if (changed) marks = Mark(text = Padded(cleaned_), all);
 
   // Only its key can make a string without anchors a secret.
-  if (all.anchors != 0 || key.Get() >= Label::kSecret) {
+  if (all.anchors != 0 || key >= Label::kSecret) {
     FindIdentifiers(text, marks, kinds_, key, matches_);
     if (!matches_.empty()) {
       text = Replace(text);
@@ -31,7 +31,7 @@ Sanitizer::Result Sanitizer::Text(std::string_view text, KeyLabel key) {
   return {text, changed, all.escapes != 0 ? marks : std::span<const Marks>()};
 }
 
-std::string_view Sanitizer::Integer(std::string_view digits, KeyLabel key) {
+std::string_view Sanitizer::Integer(std::string_view digits, Label key) {
   const Match match = FindInInteger(digits, kinds_, key);
   if (!match) return {};
   redacted_ |= SetOf(match.kind);

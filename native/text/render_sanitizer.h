@@ -25,9 +25,9 @@ class Sanitizer {
   };
 
   // `text` is valid UTF-8.
-  Result Text(std::string_view text, KeyLabel key);
+  Result Text(std::string_view text, Label key);
   // The pseudonym of a JSON integer that is an identifier, and otherwise nothing.
-  std::string_view Integer(std::string_view digits, KeyLabel key);
+  std::string_view Integer(std::string_view digits, Label key);
 
   KindSet redacted() const { return redacted_; }
 

@@ -140,7 +140,7 @@ test.each([
   '550e8400-e29b-41d4-a716-446655440000',
   'ISBN 978-0-306-40615-7',
   '100 200 3000 4000',
-  'password: required, password=${DB_PASSWORD}, input("Password: "), "password": "********"',
+  `password: required, password=\${DB_PASSWORD}, input("Password: "), "password": "********"`,
   `next_page_token=${BODY}`,
   'The secret: patience.',
   `A key starts with ${armour('BEGIN')} and ends with ${armour('END')}.`,
@@ -169,12 +169,15 @@ test('a key says what its value is', () => {
       orderId: '4111111111111111',
       count: 4111111111111111,
       phones: ['4155552671', 4155552671],
+      fax2: '4155552671',
       passport: { number: 'X1234567', issued: '2021-04-02', office: 'AB12345' },
       national_id: '850101 1234',
       password: 'sesame',
       client_secret: BODY,
       nextPageToken: BODY,
       mobile: 1200000,
+      has_password: 'true',
+      PWD: '/home/user1/app',
     }),
   ).toEqual({
     cardNumber: '<card>',
@@ -187,6 +190,9 @@ test('a key says what its value is', () => {
     client_secret: '<api_key>',
     nextPageToken: BODY,
     mobile: 1200000,
+    fax2: '<phone>',
+    has_password: 'true',
+    PWD: '/home/user1/app',
   });
 });
 
