@@ -21,6 +21,7 @@ const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]
   hash: ['Print the SHA-256 of files, or of their canonical JSON', () => import('./commands/hash.js')],
   // Agent Cards and discovery
   card: ['Verify, sign, pin or compare an Agent Card', () => import('./commands/card.js')],
+  discovery: ['Sign the discovery policies, or resolve an agent', () => import('./commands/discovery.js')],
   // Keys and signatures
   keygen: ['Make a signing key pair', () => import('./commands/keygen.js')],
   sign: ["Sign a file, in cosign's format", () => import('./commands/sign.js')],

@@ -1,6 +1,8 @@
+import type { RequestOptions } from 'node:https';
 import type { DenialOf } from '../evidence/outcome.js';
 import type { CardReason } from './card/reasons.js';
 import type { CardInterface, VerifiedCard } from './card/types.js';
+import type { NameRecord } from './name-record.js';
 import type { DiscoveryReason } from './reasons.js';
 
 /** `id` names the stored decision, when the question got far enough to have one. */
@@ -43,15 +45,26 @@ export interface ApprovedRoute extends Approval, Omit<VerifiedCard, 'outcome'> {
   readonly certificateSha256: string | null;
 }
 
+export interface ApprovedName extends Approval {
+  readonly record: NameRecord;
+}
+
 export interface ApprovedCertificate extends Approval {
   readonly certificateSha256: string;
   /** The leaf's subject alternative names, by which to look the peer up. */
   readonly names: { readonly dns: readonly string[]; readonly uri: readonly string[] };
 }
 
+export type EndpointConnectOptions = Pick<RequestOptions, 'ca' | 'minVersion' | 'rejectUnauthorized' | 'lookup'>;
+
 /** The part of `Discovery` that an outbound client needs. */
 export interface RouteResolver {
   resolve(nameOrCardUrl: string, options: ResolveOptions): Promise<ApprovedRoute | DiscoveryDenial>;
+  /**
+   * Options for `https.request` that hold a call to the profile's TLS roots and address rules. A refused address is
+   * AirlockError `address_not_allowed`: thrown here if the URL holds it, and otherwise emitted by the request.
+   */
+  connectOptions(url: URL): EndpointConnectOptions;
 }
 
 /** The part of `Discovery` that a server with mutual TLS needs. */

@@ -1,6 +1,7 @@
 // The policy is a pure function of text: nothing here opens a socket.
 import { expect, test } from 'vitest';
 import { addressPolicy } from '../../lib/discovery/fetch/address.js';
+import { guardedLookup } from '../../lib/discovery/fetch/lookup.js';
 
 const PUBLIC = ['1.0.0.1', '100.63.255.255', '100.128.0.0', '172.32.0.1', '223.255.255.255', '2600::1', '2a00:1::'];
 const OTHERS = `0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 127.255.0.1 169.254.1.1 172.16.0.1 172.31.255.255 192.0.0.8
@@ -27,3 +28,18 @@ test.each(['10.0.0.0/33', '10.0.0/8', '10.0.0.0/', 'example.test', '::/129', '']
     expect(() => addressPolicy([network])).toThrow(/not an address or CIDR/);
   },
 );
+
+function choose(addresses: string[], avoid?: string) {
+  const rules = { isAllowed: addressPolicy(['127.0.0.0/30'], false), lookup: async () => addresses };
+  const lookup = guardedLookup(new URL('https://agent.test'), rules, avoid);
+  return new Promise((answer) => lookup('agent.test', {}, (error, address) => answer(error?.code ?? address)));
+}
+
+test('refuses a host if any of its addresses is not allowed', async () => {
+  expect(await choose(['127.0.0.1', '127.0.0.9'])).toBe('address_not_allowed');
+});
+
+test('gives a second fetch another address, if there is one', async () => {
+  expect(await choose(['127.0.0.1', '127.0.0.2'], '127.0.0.1')).toBe('127.0.0.2');
+  expect(await choose(['127.0.0.1'], '127.0.0.1')).toBe('127.0.0.1');
+});

@@ -4,9 +4,9 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { canRun } from './programs.js';
 
-/** With AIRLOCK_SKIP_NOTHING the tests run regardless, and fail. */
-export const hasOpenssl = !!process.env.AIRLOCK_SKIP_NOTHING || spawnSync('openssl', ['version']).status === 0;
+export const hasOpenssl = canRun('openssl', 'version');
 
 const KEYS = {
   p256: ['-algorithm', 'EC', '-pkeyopt', 'ec_paramgen_curve:P-256'],

@@ -1,0 +1,139 @@
+import type * as Lru from 'lru-cache';
+import { requireLazily } from '../json/package-root.js';
+import { type Approvals, approve } from './approval.js';
+import { type DiscoveryOptions, type DiscoveryOverrides, openParts, type Parts } from './config.js';
+import type { Question } from './decide/decide.js';
+import { Decider } from './decider.js';
+import { TenantDocument } from './decision.js';
+import { type Blob, blobOf } from './fetch/fetcher.js';
+import { type CertificateInput, certificateBlocks } from './pki/certificate.js';
+import { deny } from './reasons.js';
+import { SingleFlight } from './single-flight.js';
+import type {
+  ApprovedCertificate,
+  ApprovedName,
+  ApprovedRoute,
+  ClientCertificateChecker,
+  DiscoveryCallOptions,
+  DiscoveryDenial,
+  EndpointConnectOptions,
+  ResolveOptions,
+  RouteResolver,
+} from './types.js';
+
+type Answer = Approvals[keyof Approvals] | DiscoveryDenial;
+
+const MAX_CACHED_ANSWERS = 10_000;
+
+function isTenant(tenant: unknown): boolean {
+  try {
+    TenantDocument.check(tenant);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function unlessAborted(flight: Promise<Answer>, signal: AbortSignal): Promise<Answer> {
+  return new Promise((resolve, reject) => {
+    const cancel = (): void => resolve(deny('discovery_cancelled'));
+    signal.addEventListener('abort', cancel, { once: true });
+    flight.then(resolve, reject).finally(() => signal.removeEventListener('abort', cancel));
+  });
+}
+
+/** Answers "who is the peer?" with signed, stored decisions, which it keeps in memory until they expire. */
+export class Discovery implements RouteResolver, ClientCertificateChecker {
+  readonly #parts: Parts;
+  readonly #decider: Decider;
+  readonly #answers: Lru.LRUCache<string, { readonly answer: Answer; readonly expiresAt: number }>;
+  readonly #flights = new SingleFlight<Answer>();
+  #closing: Promise<void> | undefined;
+
+  private constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#decider = new Decider(parts);
+    const { LRUCache }: typeof Lru = requireLazily('lru-cache');
+    this.#answers = new LRUCache({ max: MAX_CACHED_ANSWERS });
+  }
+
+  /** Checks the policies, the signer and the database login. Throws an AirlockError that names what is wrong. */
+  static open(options: DiscoveryOptions): Promise<Discovery>;
+  static open(configPath: string, overrides?: DiscoveryOverrides): Promise<Discovery>;
+  static async open(source: string | DiscoveryOptions, overrides: DiscoveryOverrides = {}): Promise<Discovery> {
+    return new Discovery(await openParts(source, overrides));
+  }
+
+  /** Runs every check that the profile requires of this agent, and gives the one interface to call. */
+  async resolve(nameOrCardUrl: string, options: ResolveOptions): Promise<ApprovedRoute | DiscoveryDenial> {
+    const bindings = options?.bindings;
+    const hasBindings = Array.isArray(bindings) && bindings.every((binding) => typeof binding === 'string');
+    if (typeof nameOrCardUrl !== 'string' || !hasBindings || bindings.length === 0) return deny('request_invalid');
+    const question = { kind: 'route', target: nameOrCardUrl, bindings: [...bindings] } as const;
+    return this.#ask(question, [nameOrCardUrl, bindings], options);
+  }
+
+  connectOptions(url: URL): EndpointConnectOptions {
+    return this.#parts.fetcher.connectOptions(url);
+  }
+
+  /** Gives the registry's verified record for any name. That is not yet leave to call the agent. */
+  async resolveName(name: string, options: DiscoveryCallOptions): Promise<ApprovedName | DiscoveryDenial> {
+    if (typeof name !== 'string') return deny('name_invalid');
+    const target = name.toLowerCase();
+    return this.#ask({ kind: 'name', target }, target, options);
+  }
+
+  /** Validates the path of a chain that a TLS client presented, and checks it against current CRLs. */
+  async checkClientCertificate(
+    certificates: CertificateInput,
+    options: DiscoveryCallOptions,
+  ): Promise<ApprovedCertificate | DiscoveryDenial> {
+    let chain: Blob[];
+    try {
+      chain = certificateBlocks(certificates).map(blobOf);
+    } catch {
+      return deny('certificate_invalid');
+    }
+    const digests = chain.map(({ sha256 }) => sha256);
+    return this.#ask({ kind: 'client_certificate', chain }, digests, options);
+  }
+
+  /** Waits for decisions under way. Closes the database only if it was opened from a URL. */
+  close(): Promise<void> {
+    this.#closing ??= this.#flights.settled().then(() => this.#parts.close());
+    return this.#closing;
+  }
+
+  #ask<Asked extends Question>(
+    question: Asked,
+    identity: unknown,
+    options: DiscoveryCallOptions,
+  ): Promise<Approvals[Asked['kind']] | DiscoveryDenial>;
+  async #ask(question: Question, identity: unknown, options: DiscoveryCallOptions): Promise<Answer> {
+    if (!isTenant(options?.tenant)) return deny('request_invalid');
+    const { tenant, signal } = options;
+    if (this.#closing !== undefined || signal?.aborted) return deny('discovery_cancelled');
+    const key = JSON.stringify([question.kind, tenant, identity]);
+    const cached = this.#answers.get(key);
+    if (cached !== undefined && Date.now() < cached.expiresAt) return cached.answer;
+    const flight = this.#flights.run(key, () => this.#answerAfresh(key, tenant, question));
+    return signal === undefined ? flight : unlessAborted(flight, signal);
+  }
+
+  async #answerAfresh(key: string, tenant: string, question: Question): Promise<Answer> {
+    this.#answers.delete(key);
+    const { result, expiresAt, decision } = await this.#decider.decide(tenant, question, key);
+    if (decision === undefined) {
+      const denial = Object.freeze(result);
+      // Other faults may be mended at any moment. A revoked client that keeps knocking must not cost a path validation each time.
+      const lasts = question.kind === 'client_certificate' && denial.reason === 'certificate_revoked';
+      if (lasts) this.#answers.set(key, { answer: denial, expiresAt });
+      return denial;
+    }
+    if (Date.now() >= expiresAt) return Object.freeze(deny('decision_expired', undefined, decision.id));
+    const answer = approve(result, { outcome: 'PASS', expiresAt, decision });
+    this.#answers.set(key, { answer, expiresAt });
+    return answer;
+  }
+}
