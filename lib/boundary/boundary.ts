@@ -10,7 +10,7 @@ import { checkCount, checkKeys, checkName, invalidOption } from './options.js';
 import { type Decisions, type PeerTrustPolicy, preparePolicy } from './policy.js';
 import { type ReadSettings, readAnswer } from './read.js';
 import { prepareRedaction, type RedactionOptions } from './sanitizer.js';
-import { sealBodyOf } from './seal.js';
+import { bodyOf, seal } from './seal.js';
 
 export interface PeerBoundaryOptions extends ScreenOptions, Pick<JsonOptions, 'maxBytes' | 'maxDepth'> {
   readonly policy?: PeerTrustPolicy;
@@ -96,8 +96,8 @@ export class PeerBoundary {
     if (this.#classifier === undefined) return new PeerContent(source, reading);
 
     const options = { peer, tenant, timeoutMs: this.#classifierTimeoutMs, signal: context.signal };
-    const verdict = await classify(this.#classifier, reading.body[0], options);
-    return new PeerContent(source, verdict === 'clean' ? reading : this.#applyVerdict(peer, reading, verdict));
+    const verdict = await classify(this.#classifier, bodyOf(reading.sealed), options);
+    return new PeerContent(source, verdict === 'clean' ? reading : this.#applyVerdict(source, reading, verdict));
   }
 
   /** Throws PeerActionError if the action is gated and no decider is named. Whether `content` was flagged is no matter. */
@@ -109,15 +109,15 @@ export class PeerBoundary {
     return permit(content.source(), action, options.decidedBy);
   }
 
-  #applyVerdict(peer: string, reading: Reading, verdict: Strength): Reading {
+  #applyVerdict(source: ContentSource, reading: Reading, verdict: Strength): Reading {
     const codes: Code[] = CODES.filter((code) => code === 'classifier' || reading.codes.includes(code));
     const flagged = { ...reading, codes, strength: reading.strength === 'strong' ? reading.strength : verdict };
-    switch (this.#decisionsFor(peer)[verdict]) {
+    switch (this.#decisionsFor(source.peer)[verdict]) {
       case 'refuse':
-        throw new PeerSuspicionError(peer, codes, reading.fields);
+        throw new PeerSuspicionError(source.peer, codes, reading.fields);
       case 'truncate':
         // A verdict names no place, so no part is known to come before it.
-        return { ...flagged, body: sealBodyOf('null'), redactions: [], decision: 'truncate' };
+        return { ...flagged, sealed: seal('null', { ...source, codes: [] }), redactions: [], decision: 'truncate' };
       case 'annotate':
         return { ...flagged, decision: reading.decision === 'deliver' ? 'annotate' : reading.decision };
     }

@@ -1,7 +1,7 @@
 import type { Code, Strength } from '../json/screen.js';
 import type { TrustDecision } from './policy.js';
 import type { RedactionKind } from './sanitizer.js';
-import { enclose, type SealBody } from './seal.js';
+import { withFlags } from './seal.js';
 
 /** Where content came from, for `Containment.hold`. */
 export interface ContentSource {
@@ -16,7 +16,8 @@ export type ContentAttributes = Record<string, string | boolean | string[]>;
 
 /** An answer that has been screened, judged and sanitized. */
 export interface Reading {
-  readonly body: SealBody;
+  /** Its header names the peer, and as yet no flags. */
+  readonly sealed: string;
   readonly codes: readonly Code[];
   readonly fields: readonly string[];
   readonly strength: Strength | undefined;
@@ -39,9 +40,9 @@ export class PeerContent {
   readonly redactions: readonly RedactionKind[];
   readonly #source: ContentSource;
 
-  constructor(source: ContentSource, { body, codes, fields, strength, decision, redactions }: Reading) {
+  constructor(source: ContentSource, { sealed, codes, fields, strength, decision, redactions }: Reading) {
     const truncated = decision === 'truncate';
-    this.text = enclose(body, { peer: source.peer, skill: source.skill, codes, fields, truncated });
+    this.text = withFlags(sealed, { codes, fields, truncated });
     this.codes = codes;
     this.fields = fields;
     this.strength = strength;

@@ -9,6 +9,7 @@ import type { ContentSource, Reading } from './content.js';
 import { PeerInvocationError, PeerSuspicionError } from './errors.js';
 import type { Decisions } from './policy.js';
 import { kindsIn, type Redaction } from './sanitizer.js';
+import { originAttributes } from './seal.js';
 
 export interface ReadSettings {
   readonly maxBytes: number;
@@ -19,7 +20,8 @@ export interface ReadSettings {
 }
 
 type Suspicion = readonly [codes: number, isStrong: boolean, firstFindings: NativeFinding[]];
-type Contained = readonly [text: string, sha256: string, redacted: number, suspicion?: Suspicion];
+/** The sealed text alone, when nothing was redacted or flagged. */
+type Contained = string | readonly [sealed: string, redacted: number, suspicion?: Suspicion];
 
 interface ContainFunctions {
   contain(
@@ -31,6 +33,7 @@ interface ContainFunctions {
     maxDepth: number,
     screen: PreparedScreen,
     cutAt: number,
+    attributes: string,
   ): Contained;
 }
 
@@ -39,11 +42,11 @@ const CUT_AT = { nothing: 0, strong: 1, any: 2 } as const;
 
 /** Screens, judges and sanitizes an answer in one native call. */
 export function readAnswer(output: unknown, source: ContentSource, policy: Decisions, settings: ReadSettings): Reading {
-  const [text, sha256, redacted, suspicion] = containNatively(output, source, cutAtFor(policy), settings);
-  const body = [text, sha256] as const;
+  const contained = containNatively(output, source, cutAtFor(policy), settings);
+  const [sealed, redacted, suspicion] = typeof contained === 'string' ? ([contained, 0] as const) : contained;
   const redactions = kindsIn(redacted);
   if (suspicion === undefined) {
-    return { body, codes: [], fields: [], strength: undefined, decision: 'deliver', redactions };
+    return { sealed, codes: [], fields: [], strength: undefined, decision: 'deliver', redactions };
   }
 
   const [bits, isStrong, findings] = suspicion;
@@ -53,7 +56,7 @@ export function readAnswer(output: unknown, source: ContentSource, policy: Decis
   const strength = isStrong ? 'strong' : 'weak';
   const decision = policy[strength];
   if (decision === 'refuse') throw new PeerSuspicionError(source.peer, codes, fields);
-  return { body, codes, fields, strength, decision, redactions };
+  return { sealed, codes, fields, strength, decision, redactions };
 }
 
 function cutAtFor({ strong, weak }: Decisions): number {
@@ -64,9 +67,10 @@ function cutAtFor({ strong, weak }: Decisions): number {
 function containNatively(output: unknown, source: ContentSource, cutAt: number, settings: ReadSettings): Contained {
   const { contain } = addon<ContainFunctions>();
   const { maxBytes, maxDepth, redaction, screen } = settings;
+  const attributes = originAttributes(source);
   try {
     const json = isUint8Array(output) ? output : Buffer.from(stringify(output, settings));
-    return contain(json, source.tenant, redaction.kinds, redaction.key, maxBytes, maxDepth, screen, cutAt);
+    return contain(json, source.tenant, redaction.kinds, redaction.key, maxBytes, maxDepth, screen, cutAt, attributes);
   } catch (thrown) {
     const error = explainRefusal(thrown, settings);
     throw error instanceof AirlockError

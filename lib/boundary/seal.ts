@@ -2,23 +2,24 @@ import { addon } from '../json/addon.js';
 import type { Code } from '../json/screen.js';
 import { quote } from './quote.js';
 
-export interface SealHeader {
+export interface SealOrigin {
   readonly peer: string;
   readonly skill?: string;
+}
+
+export interface SealFlags {
   readonly codes: readonly Code[];
   /** Paths in the safe form, since they stand outside the data. */
   readonly fields?: readonly string[];
   readonly truncated?: boolean;
 }
 
-/** A JSON text whose markup is escaped, and the hex SHA-256 of that text. */
-export type SealBody = readonly [text: string, sha256: string];
+export interface SealHeader extends SealOrigin, SealFlags {}
 
 interface SealFunctions {
-  sealBody(json: string): SealBody;
+  seal(json: string, attributes: string): string;
 }
 
-const DIGEST_HEX_DIGITS = 32;
 const MOST_FIELDS_SHOWN = 16;
 
 /** For the system prompt of any model that reads sealed text. */
@@ -32,22 +33,30 @@ export const SEAL_INSTRUCTIONS: string =
 
 /** Seals compact JSON whose strings came from a `Sanitizer`. The JSON between the delimiters has the same value. */
 export function seal(body: string, header: SealHeader): string {
-  return enclose(sealBodyOf(body), header);
+  return addon<SealFunctions>().seal(body, originAttributes(header) + flagAttributes(header));
 }
 
-export function sealBodyOf(json: string): SealBody {
-  return addon<SealFunctions>().sealBody(json);
+export function originAttributes({ peer, skill }: SealOrigin): string {
+  return ` peer=${quote(peer)}${skill === undefined ? '' : ` skill=${quote(skill)}`}`;
 }
 
-export function enclose([text, sha256]: SealBody, header: SealHeader): string {
-  const { peer, skill, codes, fields = [], truncated } = header;
-  const tag = `peer_untrusted_${sha256.slice(0, DIGEST_HEX_DIGITS)}`;
-  let attributes = ` peer=${quote(peer)}`;
-  if (skill !== undefined) attributes += ` skill=${quote(skill)}`;
+/** Adds flags to a seal that has none. The digest covers only the body, so it stands. */
+export function withFlags(sealed: string, flags: SealFlags): string {
+  const attributes = flagAttributes(flags);
+  if (attributes === '') return sealed;
+  const end = sealed.indexOf('>');
+  return sealed.slice(0, end) + attributes + sealed.slice(end);
+}
+
+export function bodyOf(sealed: string): string {
+  return sealed.slice(sealed.indexOf('\n') + 1, sealed.lastIndexOf('\n'));
+}
+
+function flagAttributes({ codes, fields = [], truncated }: SealFlags): string {
+  let attributes = '';
   if (codes.length > 0) attributes += ` flagged=${quote(codes.join(', '))}`;
   if (fields.length > 0) attributes += ` fields=${quote(listFields(fields))}`;
-  if (truncated) attributes += ' truncated="true"';
-  return `<${tag}${attributes}>\n${text}\n</${tag}>`;
+  return truncated ? `${attributes} truncated="true"` : attributes;
 }
 
 function listFields(fields: readonly string[]): string {

@@ -32,12 +32,23 @@ class BorrowedParser {
   RenderingParser& parser_;
 };
 
-template <typename... Items>
-Napi::Array Tuple(Napi::Env env, Items... items) {
-  Napi::Array tuple = Napi::Array::New(env, sizeof...(items));
+Napi::Value Tuple(Napi::Env env, std::initializer_list<Napi::Value> items) {
+  Napi::Array tuple = Napi::Array::New(env, items.size());
   uint32_t index = 0;
-  (tuple.Set(index++, items), ...);
+  for (const Napi::Value item : items) tuple.Set(index++, item);
   return tuple;
+}
+
+Napi::Value Bits(Napi::Env env, uint32_t set) { return Napi::Number::New(env, set); }
+
+// The whole block is made here, since joining its lines in JavaScript would copy the body once more.
+Napi::Value SealToJs(std::string_view json, Napi::Value attributes) {
+  struct Buffer : json::Growable<char> {};
+  auto& sealed = LoadState::Get<Buffer>(attributes.Env());
+  text::Seal(json, attributes.As<Napi::String>().Utf8Value(), sealed);
+  const Napi::Value string = Utf8String(attributes.Env(), sealed.view());
+  sealed.Reset();
+  return string;
 }
 
 // The tenant, the kinds and the key, which follow the input in every call that redacts.
@@ -61,7 +72,7 @@ Napi::Value SanitizeText(const Napi::CallbackInfo& info) {
   const TextView input(info[0]);
   const text::Sanitizer::Result result = sanitizer.Text(input.view(), text::Label::kNone);
   if (!result.changed) return env.Undefined();
-  return Tuple(env, Utf8String(env, result.text), sanitizer.redacted());
+  return Tuple(env, {Utf8String(env, result.text), Bits(env, sanitizer.redacted())});
 }
 
 Napi::Value SanitizeJson(const Napi::CallbackInfo& info) {
@@ -73,16 +84,10 @@ Napi::Value SanitizeJson(const Napi::CallbackInfo& info) {
   if (!parser->Parse(TextView(info[0]).view(), LimitsOf(info[4], info[5]))) {
     return ThrowRefusal(env, parser->TakeFailure());
   }
-  return Tuple(env, Utf8String(env, parser->handler().output()), sanitizer.redacted());
+  return Tuple(env, {Utf8String(env, parser->handler().output()), Bits(env, sanitizer.redacted())});
 }
 
-Napi::Value SealBody(const Napi::CallbackInfo& info) {
-  const Napi::Env env = info.Env();
-  std::string disarmed;
-  const TextView input(info[0]);
-  const std::string_view body = text::DisarmMarkup(input.view(), disarmed);
-  return Tuple(env, disarmed.empty() ? info[0] : Utf8String(env, body), HexString(env, Sha256::Of(body)));
-}
+Napi::Value Seal(const Napi::CallbackInfo& info) { return SealToJs(TextView(info[0]).view(), info[1]); }
 
 // In the order of CUT_AT in lib/boundary/read.ts.
 enum class CutAt : uint32_t { kNothing, kStrong, kAny };
@@ -102,7 +107,8 @@ Napi::Value SuspicionToJs(Napi::Env env, std::string_view document, std::vector<
   for (const text::Finding& finding : findings) codes |= finding.codes;
   const bool strong = std::ranges::any_of(findings, &text::Finding::strong);
   findings.resize(std::min(findings.size(), kMostPaths));
-  return Tuple(env, codes, strong, FindingsToJs(env, json::LocateFindings(document, findings)));
+  return Tuple(env, {Bits(env, codes), Napi::Boolean::New(env, strong),
+                     FindingsToJs(env, json::LocateFindings(document, findings))});
 }
 
 // Parses, screens, sanitizes and renders in one pass. Only an answer that is to be cut is rendered again.
@@ -127,12 +133,9 @@ Napi::Value Contain(const Napi::CallbackInfo& info) {
   const auto cut = FindCut(findings, static_cast<CutAt>(info[7].As<Napi::Number>().Uint32Value()));
   if (cut) render(nullptr, *cut);
 
-  std::string disarmed;
-  const std::string_view body = text::DisarmMarkup(parser->handler().output(), disarmed);
-  const Napi::Value digest = HexString(env, Sha256::Of(body));
-  if (findings.empty()) return Tuple(env, Utf8String(env, body), digest, redacted);
-  const Napi::Value suspicion = SuspicionToJs(env, document.view(), std::move(findings));
-  return Tuple(env, Utf8String(env, body), digest, redacted, suspicion);
+  const Napi::Value sealed = SealToJs(parser->handler().output(), info[8]);
+  if (findings.empty()) return redacted == 0 ? sealed : Tuple(env, {sealed, Bits(env, redacted)});
+  return Tuple(env, {sealed, Bits(env, redacted), SuspicionToJs(env, document.view(), std::move(findings))});
 }
 
 }  // namespace
@@ -141,7 +144,7 @@ void RegisterBoundary(Napi::Env, Napi::Object exports) {
   Export<SanitizeText>(exports, "sanitizeText");
   Export<SanitizeJson>(exports, "sanitizeJson");
   Export<Contain>(exports, "contain");
-  Export<SealBody>(exports, "sealBody");
+  Export<Seal>(exports, "seal");
 }
 
 }  // namespace airlock::addon

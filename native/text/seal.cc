@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
+#include "hash/sha256.h"
 #include "text/redact_chars.h"
 
 #define AIRLOCK_KERNEL_SOURCE "text/seal_inl.h"
@@ -37,19 +39,42 @@ bool IsArmedBracket(std::string_view json, size_t name) {
   return std::ranges::any_of(kReservedBrackets, [&](std::string_view token) { return HasAt(json, name, token); });
 }
 
-}  // namespace
+void Append(json::Growable<char>& to, std::string_view text) {
+  std::memcpy(to.Extend(text.size()), text.data(), text.size());
+}
 
-std::string_view DisarmMarkup(std::string_view json, std::string& scratch) {
+void AppendDisarmed(json::Growable<char>& to, std::string_view json) {
   const auto find = AIRLOCK_DISPATCH(FindMarkupCandidate);
   size_t copied = 0;
   for (size_t position = find(json, 0); position < json.size(); position = find(json, position + 1)) {
     const bool is_tag = json[position] == '<';
     if (!(is_tag ? IsArmedTag(json, position + 1) : IsArmedBracket(json, position + 1))) continue;
-    if (copied == 0) scratch.clear();
-    scratch.append(json.substr(copied, position - copied)).append(is_tag ? "\\u003c" : "\\u005b");
+    Append(to, json.substr(copied, position - copied));
+    Append(to, is_tag ? "\\u003c" : "\\u005b");
     copied = position + 1;
   }
-  return copied == 0 ? json : scratch.append(json.substr(copied));
+  Append(to, json.substr(copied));
+}
+
+}  // namespace
+
+void Seal(std::string_view json, std::string_view attributes, json::Growable<char>& sealed) {
+  constexpr std::string_view kOpening = "<peer_untrusted_";
+  constexpr size_t kDigestDigits = 32;
+  sealed.Truncate(0);
+  Append(sealed, kOpening);
+  sealed.Extend(kDigestDigits);
+  Append(sealed, attributes);
+  Append(sealed, ">\n");
+  const size_t body = sealed.size();
+  AppendDisarmed(sealed, json);
+
+  const auto hex = ToHex(Sha256::Of(sealed.view().substr(body)));
+  std::memcpy(&sealed[kOpening.size()], hex.data(), kDigestDigits);
+  Append(sealed, "\n</");
+  Append(sealed, kOpening.substr(1));
+  Append(sealed, {hex.data(), kDigestDigits});
+  Append(sealed, ">");
 }
 
 }  // namespace airlock::text
