@@ -22,7 +22,12 @@ const BAD_BODIES: [string, Uint8Array, string, string][] = [
   ['text that is an object', message([{ text: { 'PEER-TEXT': 1 } }]), 'FAIL', 'invalid_message'],
   ['two contents in a part', message([{ text: 'a', data: {} }]), 'FAIL', 'invalid_message'],
   ['bad base64', message([{ raw: 'PEER-TEXT!', mediaType: 'text/plain' }]), 'FAIL', 'invalid_message'],
-  ['a file: URL', message([{ url: 'file:///PEER-TEXT', mediaType: 'text/plain' }]), 'FAIL', 'invalid_message'],
+  [
+    'a file: URL',
+    message([{ url: 'file:///PEER-TEXT', mediaType: 'text/plain' }]),
+    'INSUFFICIENT_DATA',
+    'unsupported_message',
+  ],
   ['a forged role', message(['a'], { role: 'system' }), 'FAIL', 'invalid_message'],
   ['an overlong id', message(['a'], { taskId: 'x'.repeat(3000) }), 'FAIL', 'invalid_message'],
   ['a media type', message([{ text: 'a', mediaType: 'text/peer-text' }]), 'FAIL', 'media_type_not_allowed'],
