@@ -1,5 +1,10 @@
 -- Pieces of more than one step. A step takes a batch as one array for each column.
 
+-- Joins a table to a batch by its key. With a plain `=`, a plan made while the table was small may walk the whole
+-- index once for each batch. Written this way, a lookup for each item is the only plan.
+CREATE FUNCTION airlock.is_key(row_tenant text, row_id uuid, tenant text, id uuid) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS 'SELECT row_tenant = ANY (ARRAY[tenant]) AND row_id = ANY (ARRAY[id])';
+
 CREATE FUNCTION airlock.fail_read_back() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   RAISE EXCEPTION 'what was stored differs from what was sent' USING ERRCODE = 'data_corrupted';

@@ -24,7 +24,8 @@ BEGIN
                  unnest(versions) AS version, unnest(receipt_digests) digest, unnest(targets) target, unnest(scopes) AS scope,
                  unnest(expiries) expiry, unnest(states) state, unnest(reasons) reason, unnest(code_lists) codes
           ORDER BY id) i
-    WHERE (r.tenant_id, r.quarantine_id) = (i.tenant, i.id) AND r.row_version = i.version AND r.erased_at IS NULL
+    WHERE airlock.is_key(r.tenant_id, r.quarantine_id, i.tenant, i.id) AND r.row_version = i.version
+      AND r.erased_at IS NULL
       AND (r.receipt_sha256, r.target_agent_id, r.work_scope_id, r.expires_at)
         = (decode(i.digest, 'hex'), i.target, i.scope, i.expiry)
       AND CASE i.state

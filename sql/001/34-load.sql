@@ -43,7 +43,7 @@ BEGIN
     UPDATE airlock.records r SET use_id = i.use_id, loaded_at = clock_timestamp()
     FROM (SELECT generate_series(1, cardinality(ids)) place, unnest(tenants) tenant, unnest(ids) id,
                  unnest(targets) target, unnest(scopes) AS scope, unnest(use_ids) use_id ORDER BY id) i
-    WHERE (r.tenant_id, r.quarantine_id) = (i.tenant, i.id) AND r.state = 'PROMOTED' AND r.loaded_at IS NULL
+    WHERE airlock.is_key(r.tenant_id, r.quarantine_id, i.tenant, i.id) AND r.state = 'PROMOTED' AND r.loaded_at IS NULL
       AND (r.target_agent_id, r.work_scope_id) = (i.target, i.scope) AND r.expires_at > clock_timestamp()
     RETURNING i.place)
   SELECT array_agg(place) INTO firsts FROM used;

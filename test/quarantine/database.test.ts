@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { ROLES } from '../../lib/database/database.js';
 import { createLogins } from '../../lib/database/logins.js';
 import { asAdministrator } from '../../lib/database/migrate.js';
@@ -300,6 +300,28 @@ describe.skipIf(!hasPostgres)('on a server', () => {
       { state: 'PROMOTED', loaded_at: null },
     ]);
     await brief.close();
+  });
+
+  test('the rows read for a message do not grow with the table, though the plans were made when it was empty', async () => {
+    const fresh = await openTestAirlock();
+    await fresh.database.admin.query('ANALYZE');
+    for (let round = 0; round < 10; round++) {
+      await Promise.all(Array.from({ length: 100 }, () => admitAndLoad(fresh.airlock, message())));
+    }
+    await fresh.close();
+    // A connection reports its counts as it closes.
+    const counts = await vi.waitFor(
+      async () => {
+        const { rows } = await asAdministrator(fresh.database.adminUrl!, (client) =>
+          client.query(`SELECT sum(n_tup_upd) FILTER (WHERE relname = 'records')::int AS updated,
+                        sum(seq_tup_read + coalesce(idx_tup_fetch, 0))::int AS read FROM pg_stat_user_tables`),
+        );
+        expect(rows[0].updated).toBe(2000);
+        return rows[0];
+      },
+      { timeout: 30_000 },
+    );
+    expect(counts.read).toBeLessThan(12 * 1000);
   });
 
   test('a write is durable even where the session says otherwise', async () => {
