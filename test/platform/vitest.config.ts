@@ -9,5 +9,6 @@ export default defineConfig({
     include: ['test/{platform,json,screen,boundary}/**/*.test.ts', 'test/evidence/{receipts,document}.test.ts'],
     setupFiles: ['test/platform/setup.ts'],
     testTimeout: 600_000,
+    maxWorkers: '100%',
   },
 });
