@@ -22,7 +22,7 @@ describe('the three rules', () => {
   const { description: _, ...pruned } = CARD;
   const spec = { ...CARD, description: '', iconUrl: '' };
   const card = { ...spec, supportedInterfaces: [{ ...RPC, tenant: '' }], provider: null, 'x-note': 'hello' };
-  const specOmits = ['supportedInterfaces[0].tenant', 'provider', expect.stringMatching(/10/)];
+  const specOmits = ['supportedInterfaces[0].tenant', 'provider', '#10'];
   const cases = [
     ['served', card, []],
     ['spec', spec, specOmits],
@@ -63,6 +63,23 @@ describe('the three rules', () => {
       capabilities: { streaming: false, extensions: [{ uri: 'u', params: { a: null, b: [''] } }] },
       skills: [{ id: 's', name: '', description: '', tags: [] }],
     });
+  });
+
+  test('a position counts `signatures` among the keys', () => {
+    const bytes = bytesOf({ signatures: [jws(CARD)], added: 1, ...CARD });
+    expect(passed(verify(bytes, policy)).uncovered).toEqual(['#1']);
+  });
+
+  test.each(['pruned', 'served'])('under %s, numbers come back as they were signed or not at all', async (rule) => {
+    const signed = {
+      ...CARD,
+      capabilities: { streaming: true, extensions: [{ uri: 'u', params: { n: [0, 2 ** 53] } }] },
+    };
+    const narrow = await policyWith({ allowed_extension_uris: ['u'], allowed_payload_rules: [rule] });
+    const rewritten = (from: string, to: string) =>
+      verify(Buffer.from(served(signed).toString().replace(from, to)), narrow);
+    expect(passed(rewritten('[0,', '[-0.0,')).card).toHaveProperty('capabilities.extensions.0.params.n.0', 0);
+    expect(reasonOf(rewritten('9007199254740992', '9007199254740993'))).toBe('card_invalid_json');
   });
 
   test('snake_case alone is read as ProtoJSON reads it', () => {
@@ -137,6 +154,13 @@ describe('authentication', async () => {
     const bytes = served(altered, GUARDED_CARD_PRUNED);
     expect(passed(verify(bytes, policy)).authentication).toBe('unknown');
     expect(reasonOf(verify(bytes, pinned))).toBe('card_authentication_differs');
+  });
+
+  test('a requirement added in snake_case fails against a pin too', async () => {
+    const bytes = served({ ...CARD, security_requirements: [{ schemes: { token: {} } }] }, CARD);
+    expect(reasonOf(verify(bytes, await policyWith({ required_authentication: [] })))).toBe(
+      'card_authentication_differs',
+    );
   });
 
   test('a pruned payload served as it stands is not taken for a full one', async () => {

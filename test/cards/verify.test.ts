@@ -1,5 +1,7 @@
 import { createHmac, generateKeyPairSync } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { CARD_REASONS } from '../../lib/discovery/card/index.js';
 import { canonicalizeValue, sha256 } from '../../lib/json/index.js';
 import {
   agentKey,
@@ -305,4 +307,14 @@ describe('the cache', () => {
     const revoked = await loadSigned(policyDocument({ agent: keyTerms(agentKey.publicKey, { revoked: true }) }));
     expect(reasonOf(verify(bytes, revoked))).toBe('card_key_revoked');
   });
+});
+
+test('the manual lists exactly the reasons that there are', () => {
+  const manual = readFileSync(new URL('../../docs/cards.md', import.meta.url), 'utf8');
+  expect(
+    manual
+      .split('## Denials')[1]!
+      .match(/card_\w+/g)!
+      .sort(),
+  ).toEqual(Object.keys(CARD_REASONS).sort());
 });

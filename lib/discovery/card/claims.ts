@@ -1,6 +1,6 @@
 import { project } from './projection.js';
 import type { ServedCard } from './served-card.js';
-import { LEGACY_CARD } from './shape.js';
+import { AUTHENTICATION, LEGACY_CARD } from './shape.js';
 import type { CardCapabilities, CardInterface, PayloadRule, SecurityRequirement } from './types.js';
 
 /** What a card says that a route has a view on, in one form for A2A 1.0 and 0.3. */
@@ -64,9 +64,20 @@ export function readClaims(served: ServedCard, rule: PayloadRule): Claims {
       push_notifications: capabilities.pushNotifications ?? false,
       extended_agent_card: capabilities.extendedAgentCard ?? legacy.supportsAuthenticatedExtendedCard ?? false,
     },
-    authentication: card.securityRequirements?.map(readRequirement) ?? legacy.security ?? [],
+    authentication: alternatives(card, legacy),
     prose: { name: card.name ?? '', description: card.description ?? '', skills },
   };
+}
+
+/** What the card asks for as it was served, signed or not. */
+export function servedAuthentication({ body }: ServedCard): readonly SecurityRequirement[] {
+  const { securityRequirements = body.security_requirements ?? null, security = null } = body;
+  const fields = project({ securityRequirements, security }, AUTHENTICATION, 'spec').value;
+  return alternatives(fields, fields);
+}
+
+function alternatives(card: CurrentFields, legacy: LegacyFields): SecurityRequirement[] {
+  return card.securityRequirements?.map(readRequirement) ?? legacy.security ?? [];
 }
 
 function currentInterfaces({ supportedInterfaces = [] }: CurrentFields): CardInterface[] {
@@ -98,12 +109,12 @@ function readRequirement({ schemes = {} }: { schemes?: Record<string, { list?: s
 }
 
 /** One line for each alternative, the same whatever order its schemes and scopes were written in. */
-export function describeAuthentication(alternatives: readonly SecurityRequirement[]): string[] {
+export function describeAuthentication(requirements: readonly SecurityRequirement[]): string[] {
   const describe = (requirement: SecurityRequirement): string => {
     const schemes = Object.entries(requirement).map(
       ([name, scopes]) => `${JSON.stringify(name)}:${JSON.stringify(scopes.toSorted())}`,
     );
     return `{${schemes.sort().join(',')}}`;
   };
-  return alternatives.map(describe).sort();
+  return requirements.map(describe).sort();
 }

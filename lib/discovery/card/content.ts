@@ -8,7 +8,7 @@ import { deepFreeze } from './freeze.js';
 import type { PolicyRoute } from './policy.js';
 import { type CardDenial, denyCard } from './reasons.js';
 import { approveInterfaces, checkOffer, denyMissingEndpoint } from './route-checks.js';
-import { parseCardJson, type ServedCard } from './served-card.js';
+import type { ServedCard } from './served-card.js';
 import type { CardInterface, PayloadRule } from './types.js';
 
 /** An approved payload. Nothing here depends on the signature or on what else was served. */
@@ -29,13 +29,11 @@ export function approveContent(served: ServedCard, rule: PayloadRule, route: Pol
   if (!Array.isArray(interfaces)) return interfaces;
   const denial = checkOffer(claims, route.terms);
   if (denial !== undefined) return denial;
-  const payload = served.payload(rule);
-  const codes = screenPayload(payload, route);
+  const codes = screenPayload(served.payload(rule), route);
   if (!Array.isArray(codes)) return codes;
   let text: string | undefined;
   return {
-    // Parsing the payload itself means that no slip in a projection can hand out something unsigned.
-    card: deepFreeze(parseCardJson(payload) as JsonObject),
+    card: deepFreeze(served.signedValue(rule)),
     claims,
     interfaces,
     codes,

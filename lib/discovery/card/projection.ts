@@ -44,12 +44,14 @@ class Projector {
 
   message(object: JsonObject, shape: MessageShape): JsonObject {
     const result: JsonObject = {};
-    let position = 0;
+    let position = -1;
     let fieldsSet = 0;
     for (const key in object) {
+      position++;
+      if (key === 'signatures' && this.#path.length === 0) continue;
       const served = object[key] as JsonValue;
       const field = shape.fields.get(key);
-      const mark = this.#enter({ key, position: position++ });
+      const mark = this.#enter({ key, position });
       if (field === undefined || served === null) {
         this.#omit(mark, !isEmpty(served));
       } else {
@@ -75,7 +77,9 @@ class Projector {
   #value(value: JsonValue, shape: Shape | undefined): JsonValue {
     if (shape === undefined) {
       if (Array.isArray(value)) return this.#list(value, undefined);
-      return isJsonObject(value) ? this.#map(value, undefined) : value;
+      if (isJsonObject(value)) return this.#map(value, undefined);
+      // RFC 8785 drops the sign of zero, so no signature covers it.
+      return Object.is(value, -0) ? 0 : value;
     }
     if (typeof value === shape.kind) return value;
     if (shape.kind === 'list' && Array.isArray(value)) return this.#list(value, shape.item);
@@ -88,7 +92,9 @@ class Projector {
     throw new AirlockError('card_malformed', `The card's ${path} must be ${TYPE_NAMES[shape.kind]}.`, { path });
   }
 
-  #list(items: readonly JsonValue[], shape: Shape | undefined): JsonValue[] {
+  #list(items: JsonValue[], shape: Shape | undefined): JsonValue[] {
+    // Most lists are tags or media types, with nothing to refuse or prune.
+    if (shape?.kind === 'string' && items.every((item) => typeof item === 'string' && item !== '')) return items;
     const result: JsonValue[] = [];
     for (let index = 0; index < items.length; index++) {
       const value = this.#entry(index, items[index] as JsonValue, shape);

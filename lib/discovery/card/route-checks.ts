@@ -1,5 +1,5 @@
 import { httpsUrl } from '../url.js';
-import { type Claims, describeAuthentication, readClaims } from './claims.js';
+import { type Claims, describeAuthentication, readClaims, servedAuthentication } from './claims.js';
 import type { RouteTerms } from './policy-document.js';
 import { CARD_REASONS, type CardDenial, type CardReason, denyCard } from './reasons.js';
 import type { ServedCard } from './served-card.js';
@@ -65,7 +65,7 @@ export function settleAuthentication(
 ): Authentication | CardDenial {
   const servedAsks = (expected: Claims['authentication']): boolean => {
     const whole = rule === 'digest' || card.projection(rule).omitted.length === 0;
-    const { authentication } = whole ? signed : readClaims(card, 'served');
+    const authentication = whole ? signed.authentication : servedAuthentication(card);
     return describeAuthentication(authentication).join() === describeAuthentication(expected).join();
   };
   if (pinned !== undefined) return servedAsks(pinned) ? pinned : denyCard('card_authentication_differs');

@@ -20,6 +20,7 @@ export class ServedCard {
   /** The card without `signatures`. */
   readonly body: JsonObject;
   readonly signatures: readonly JsonValue[];
+  readonly #whole: JsonObject;
   readonly #projections: Partial<Record<PayloadRule, Projection>>;
   readonly #payloads: Partial<Record<PayloadRule, Buffer>> = {};
 
@@ -30,17 +31,18 @@ export class ServedCard {
     if (signatures !== null && !Array.isArray(signatures)) {
       throw new AirlockError('card_malformed', "The card's signatures must be an array.", { path: 'signatures' });
     }
+    this.#whole = value;
     this.body = body;
     this.signatures = signatures ?? [];
     // Projecting checks the types, which must hold whatever rule the signer used.
     this.#projections = {
-      pruned: project(body, CARD, 'pruned'),
+      pruned: project(value, CARD, 'pruned'),
       served: { value: body, omitted: [], erasesSecurity: false },
     };
   }
 
   projection(rule: PayloadRule): Projection {
-    this.#projections[rule] ??= project(this.body, CARD, 'spec');
+    this.#projections[rule] ??= project(this.#whole, CARD, 'spec');
     return this.#projections[rule];
   }
 
@@ -48,5 +50,10 @@ export class ServedCard {
   payload(rule: PayloadRule): Buffer {
     this.#payloads[rule] ??= canonicalizeValue(this.projection(rule).value, JSON_OPTIONS);
     return this.#payloads[rule];
+  }
+
+  /** The value that the payload holds. A projection is that already; the body as served may still have a -0. */
+  signedValue(rule: PayloadRule): JsonObject {
+    return rule === 'served' ? (parseCardJson(this.payload(rule)) as JsonObject) : this.projection(rule).value;
   }
 }

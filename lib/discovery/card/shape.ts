@@ -56,6 +56,7 @@ const STRINGS = list(STRING);
 const TEXT = required(STRING);
 const SCOPES = map(STRING);
 const REQUIREMENTS = list(message({ schemes: map(message({ list: STRINGS })) }));
+const LEGACY_REQUIREMENTS = list(map(STRINGS));
 
 const OAUTH_FLOWS = oneOf({
   authorizationCode: message({
@@ -118,12 +119,17 @@ export const CARD: MessageShape = message({
   iconUrl: optional(STRING),
 });
 
+export const AUTHENTICATION: MessageShape = message({
+  securityRequirements: REQUIREMENTS,
+  security: LEGACY_REQUIREMENTS,
+});
+
 /** The fields of an A2A 0.3 card that bear on routing and that 1.0 moved or renamed. */
 export const LEGACY_CARD: MessageShape = message({
   url: STRING,
   protocolVersion: STRING,
   preferredTransport: STRING,
   additionalInterfaces: list(message({ url: TEXT, transport: TEXT })),
-  security: list(map(STRINGS)),
+  security: LEGACY_REQUIREMENTS,
   supportsAuthenticatedExtendedCard: BOOLEAN,
 });

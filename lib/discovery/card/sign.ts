@@ -1,6 +1,7 @@
 import { createPublicKey, KeyObject, sign } from 'node:crypto';
 import { type Signer, signChecked } from '../../evidence/keys.js';
 import { AirlockError, canonicalizeValue } from '../../json/index.js';
+import { stringify } from '../../json/stringify.js';
 import type { JsonObject, JsonValue } from '../../json/value.js';
 import { algorithmsFor, JWS_ALGORITHMS, signingInput } from './algorithms.js';
 import { readClaims } from './claims.js';
@@ -34,7 +35,7 @@ const P256_SCALAR_BYTES = 32;
 
 /** Makes one signature for each distinct payload, so that a verifier finds its own whichever rule it follows. */
 export async function signAgentCard(card: Uint8Array | object, options: SignCardOptions): Promise<SignedCard> {
-  const served = new ServedCard(card instanceof Uint8Array ? card : Buffer.from(JSON.stringify(card)));
+  const served = new ServedCard(card instanceof Uint8Array ? card : Buffer.from(stringify(card)));
   const rules = PAYLOAD_RULES.filter((rule) => isSafeToSign(served, rule, options));
   const distinct = rules.filter((rule, index) =>
     rules.slice(0, index).every((earlier) => !served.payload(earlier).equals(served.payload(rule))),
