@@ -17,6 +17,7 @@ export const VERSIONS = {
 
 export const DIALECTS = ['bare', '1.0-jsonrpc', '1.0-rest', '0.3-jsonrpc', '0.3-rest'] as const;
 export const DIRECTIONS = ['request', 'response', 'push'] as const;
+export const EXTRA_CHECKS = ['classifier', 'instructions'] as const;
 
 const CLOSED = { additionalProperties: false };
 const Name = Type.String({ minLength: 1, maxLength: 512 });
@@ -61,6 +62,8 @@ const Quarantine = Type.Object(
     /** For an artifact's chunk: whether it came in a stream, which is promoted whole, or alone. */
     chunk: Type.Optional(oneOf('streamed', 'alone')),
     readmits: Type.Optional(Uuid),
+    /** The checks that the admitting process was given in code. No other process may validate it without them. */
+    needs: Type.Optional(Type.Array(oneOf(...EXTRA_CHECKS))),
   },
   CLOSED,
 );

@@ -4,6 +4,7 @@ import { Digest, defineDocument } from '../evidence/document.js';
 import type { SignedPolicy } from '../evidence/policy.js';
 import { AirlockError } from '../json/error.js';
 import { type ScreenOptions, screen } from '../json/screen.js';
+import { EXTRA_CHECKS } from './documents.js';
 
 const CLOSED = { additionalProperties: false };
 const Text = Type.String({ minLength: 1 });
@@ -39,6 +40,8 @@ const Validation = Type.Object(
     ...Reactions.properties,
     /** By source agent. */
     per_peer: Type.Optional(Type.Record(Type.String(), Type.Partial(Reactions))),
+    /** Checks without which no process may validate, for a deployment whose ingress runs apart. */
+    needs: Type.Optional(Type.Array(Type.Union(EXTRA_CHECKS.map((name) => Type.Literal(name))))),
     redact: Type.Array(Type.Union(REDACTION_KINDS.map((kind) => Type.Literal(kind)))),
     /** Screening rules of the operator's own. The screen checks their form when the policy is opened. */
     rules: Type.Optional(Type.Unknown()),

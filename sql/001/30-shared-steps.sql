@@ -3,7 +3,7 @@
 -- Joins a table to a batch by its key. With a plain `=`, a plan made while the table was small may walk the whole
 -- index once for each batch. Written this way, a lookup for each item is the only plan.
 CREATE FUNCTION airlock.is_key(row_tenant text, row_id uuid, tenant text, id uuid) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS 'SELECT row_tenant = ANY (ARRAY[tenant]) AND row_id = ANY (ARRAY[id])';
+LANGUAGE sql IMMUTABLE AS 'SELECT row_tenant = ANY (ARRAY[tenant]) AND row_id BETWEEN id AND id';
 
 CREATE FUNCTION airlock.fail_read_back() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

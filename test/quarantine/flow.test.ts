@@ -203,6 +203,7 @@ describe('suspicion', () => {
     const failed = await guarded.admit(bytes, IDENTITY);
     expect(failed).toMatchObject({ outcome: 'ERROR', reason: 'classifier_failed' });
     expect(await guarded.loadForContext(failed.id!, IDENTITY)).toMatchObject({ reason: 'not_promoted' });
+    expect(await airlock.admit(bytes, IDENTITY)).toMatchObject({ reason: 'not_configured', id: failed.id });
     verdict = 'weak';
     expect(await guarded.admit(bytes, IDENTITY)).toMatchObject({
       outcome: 'PASS',

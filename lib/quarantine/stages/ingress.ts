@@ -8,7 +8,14 @@ import type { Identity } from '../arguments.js';
 import { checkTransport, type MessageBindings } from '../bindings.js';
 import type { BodyHead, Examination } from '../content/examine.js';
 import { allOf, asBuffer, runContent } from '../content/run.js';
-import { CONTROL_ID, DOCUMENTS, type QuarantineReceipt, type TransportReceipt, VERSIONS } from '../documents.js';
+import {
+  CONTROL_ID,
+  DOCUMENTS,
+  EXTRA_CHECKS,
+  type QuarantineReceipt,
+  type TransportReceipt,
+  VERSIONS,
+} from '../documents.js';
 import type { Caller } from '../gate.js';
 import { keyOf, recordIds } from '../ids.js';
 import { type IngressPolicy, NO_TRANSPORT_POLICY } from '../policies.js';
@@ -54,6 +61,7 @@ export class Ingress {
   readonly #policy: SignedPolicy<IngressPolicy>;
   readonly #routes: ReadonlySet<string>;
   readonly #mediaTypes: ReadonlySet<string>;
+  readonly #needs: QuarantineReceipt['needs'];
   readonly #database: Database;
   readonly #keepPolicy: () => Promise<unknown>;
   readonly #transportSigner: ReceiptSigner | undefined;
@@ -67,6 +75,8 @@ export class Ingress {
     const { allowed_peer_pairs: pairs, allowed_part_media_types: mediaTypes } = this.#policy.value;
     this.#routes = new Set(pairs.map((pair) => `${pair.source_agent_id}\n${pair.target_agent_id}`));
     this.#mediaTypes = new Set(mediaTypes.map((type) => type.replace(/;.*/s, '').trim().toLowerCase()));
+    const needs = EXTRA_CHECKS.filter((name) => setup.options[name]);
+    this.#needs = needs.length > 0 ? needs : undefined;
     this.#keepPolicy = policyKeeper(this.#database, this.#policy);
     this.#transportSigner = setup.signers.transport && signerOf(setup, 'transport');
     this.#checkTransportSignature = signatureCheck(setup, 'transport');
@@ -148,8 +158,9 @@ export class Ingress {
 
   async #store(vouched: Vouched[], now: number): Promise<Result<Quarantined>[]> {
     const { from, until } = lifetime(now, this.#policy.value.quarantine_ttl_seconds);
+    const shared = { policySha256: this.#policy.sha256, needs: this.#needs, from, until };
     const idAt = recordIds(now);
-    const values = vouched.map((one, place) => quarantineReceipt(one, idAt(place), this.#policy.sha256, from, until));
+    const values = vouched.map((one, place) => quarantineReceipt(one, idAt(place), shared));
     const receipts = await issue(this.#signer, DOCUMENTS.quarantine, values);
     await this.#keepPolicy();
     const holdings = vouched.map((one, place) => holdingOf(one, receipts[place] as Receipted));
@@ -177,13 +188,15 @@ function selfIssued(message: MessageBindings, from: string, until: string): Tran
   };
 }
 
-function quarantineReceipt(
-  one: Vouched,
-  id: string,
-  policySha256: string,
-  from: string,
-  until: string,
-): QuarantineReceipt {
+/** What the receipts of one batch have in common. */
+interface Shared {
+  policySha256: string;
+  needs: QuarantineReceipt['needs'];
+  from: string;
+  until: string;
+}
+
+function quarantineReceipt(one: Vouched, id: string, { policySha256, needs, from, until }: Shared): QuarantineReceipt {
   const { arrival, message } = one;
   const { head } = one.examined;
   return {
@@ -208,6 +221,7 @@ function quarantineReceipt(
     direction: head.direction,
     chunk: head.chunk && (arrival.streamed ? 'streamed' : 'alone'),
     readmits: arrival.readmits,
+    needs,
   };
 }
 

@@ -74,7 +74,7 @@ export class Promoter {
       validation: signatureCheck(setup, 'validation'),
     };
     this.#candidates = stageBatcher(setup, 'promote', (batch) => this.#promote(batch));
-    this.#moves = stageBatcher(setup, 'transition', (batch) => this.#store(batch));
+    this.#moves = stageBatcher(setup, 'transition', (batch) => this.#store(batch, Date.now()));
   }
 
   /** Promotes the record, or rejects it for good if its own evidence says no. Other evidence leaves it as it is. */
@@ -95,7 +95,7 @@ export class Promoter {
     }
     const now = Date.now();
     const moves = await allOf(verified.map((one) => (isDenial(one) ? one : this.#judge(one, now))));
-    return advance(moves, (live) => this.#store(live));
+    return advance(moves, (live) => this.#store(live, now));
   }
 
   #judge(evidence: Candidate, now: number): Result<Move> | Promise<Result<Move>> {
@@ -123,8 +123,9 @@ export class Promoter {
     return built instanceof Promise ? built.then(conclude) : conclude(built);
   }
 
-  async #store(moves: Move[]): Promise<Result<Reached>[]> {
-    const issuedAt = new Date().toISOString();
+  /** `now` is when the evidence was judged, so that a replay as of the receipt's time judges it the same. */
+  async #store(moves: Move[], now: number): Promise<Result<Reached>[]> {
+    const issuedAt = new Date(now).toISOString();
     const receipts = await this.#signer.sign(moves.map((move) => writeReceipt(move, this.#policy.sha256, issuedAt)));
     await this.#keepPolicy();
     const results = await decide(

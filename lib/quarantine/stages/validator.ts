@@ -7,11 +7,11 @@ import type { ReceiptSigner } from '../../evidence/receipts.js';
 import type { ScreenOptions } from '../../json/screen.js';
 import { allOf, runContent } from '../content/run.js';
 import type { Screening, ScreeningRules } from '../content/screen.js';
-import { DOCUMENTS, VALIDATION_CONTROL_ID, type ValidationReceipt, VERSIONS } from '../documents.js';
+import { DOCUMENTS, type EXTRA_CHECKS, VALIDATION_CONTROL_ID, type ValidationReceipt, VERSIONS } from '../documents.js';
 import type { ValidationPolicy } from '../policies.js';
-import { advance, denialOf, isDenial, type Result } from '../reasons.js';
+import { advance, denialOf, deny, isDenial, type Result } from '../reasons.js';
 import { type Held, type Issued, type IssuedProjection, refOf, sizeOf, sourcesOf } from '../record.js';
-import { databaseOf, policyOf, type Setup } from '../setup/setup.js';
+import { type AirlockOptions, databaseOf, policyOf, type Setup } from '../setup/setup.js';
 import { policyKeeper } from '../store/policies.js';
 import { readPrecedingText } from '../store/read.js';
 import { issue, lifetime, signerOf, stageBatcher } from './stage.js';
@@ -34,7 +34,7 @@ type Verdict = Result<Issued<ValidationReceipt>>;
 export class Validator {
   readonly #policy: SignedPolicy<ValidationPolicy>;
   readonly #rules: ScreeningRules;
-  readonly #classifier: Classifier | undefined;
+  readonly #options: AirlockOptions;
   readonly #database: Database;
   readonly #keepPolicy: () => Promise<unknown>;
   readonly #signer: ReceiptSigner;
@@ -47,7 +47,7 @@ export class Validator {
     this.#database = databaseOf(setup, 'validator');
     this.#policy = policyOf(setup, 'validation');
     this.#keepPolicy = policyKeeper(this.#database, this.#policy);
-    this.#classifier = setup.options.classifier;
+    this.#options = setup.options;
     const shared = {
       safePaths: true,
       declaredKeys: A2A_KEYS,
@@ -63,7 +63,12 @@ export class Validator {
   }
 
   validate(item: Validating): Promise<Verdict> {
-    const classifier = this.#classifier;
+    const lacks = (name: (typeof EXTRA_CHECKS)[number]): boolean => !this.#options[name];
+    const missing = item.held.receipt.value.needs?.find(lacks) ?? this.#policy.value.needs?.find(lacks);
+    if (missing !== undefined) {
+      return Promise.resolve(deny('not_configured', `This record must be validated with the option ${missing}`));
+    }
+    const { classifier } = this.#options;
     return classifier === undefined ? this.#batcher.add(item, sizeOf(item.held)) : this.#classify(item, classifier);
   }
 
@@ -100,7 +105,7 @@ export class Validator {
   #screenOne(item: Validating, precedingText: string): Result<Screening> | Promise<Result<Screening>> {
     const { held, projection, isForeign } = item;
     const record = held.receipt.value;
-    const wantsText = this.#classifier !== undefined;
+    const wantsText = this.#options.classifier !== undefined;
     const payload = isForeign || wantsText ? projection.signed.payload : undefined;
     const options = record.direction === 'request' ? this.#rules.request : this.#rules.answer;
     const input = { record, sources: sourcesOf(held), precedingText, payload, isForeign, wantsText, options };
