@@ -90,6 +90,7 @@ size_t EndOfDomainLabel(std::string_view text, size_t position) {
 
 // What follows the '@' in "logo@2x.png" or "react@18.2.0-rc.next" is not a domain.
 bool IsScaleOrVersion(std::string_view domain) {
+  if (domain.starts_with('v')) domain.remove_prefix(1);
   const size_t digits = SkipForward(domain, 0, IsDigit);
   if (digits == 0) return false;
   return (digits == 1 && HasAt(domain, 1, "x.")) ||

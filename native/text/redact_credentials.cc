@@ -160,7 +160,8 @@ Match FindUrlPassword(std::string_view text, size_t at_sign) {
   if (!HasAt(text, start - 3, "://")) return {};
   const size_t colon = text.substr(0, at_sign).find(':', start);
   if (colon == text.npos || IsPlaceholder(text.substr(colon + 1, at_sign - colon - 1))) return {};
-  return {colon + 1, at_sign, Kind::kPassword};
+  const bool is_port = IsDigit(text[colon + 1]) && IsOneOf(text[SkipForward(text, colon + 1, IsDigit)], "?#");
+  return is_port ? Match{} : Match{colon + 1, at_sign, Kind::kPassword};
 }
 
 Match FindPrivateKey(std::string_view text, size_t begin_word) {

@@ -17,8 +17,10 @@ struct Vocabulary {
 // A label of two words is written without its space, which also covers "apikey" beside "api_key" and "apiKey".
 constexpr Vocabulary kVocabulary[] = {
     {Label::kNone, "number numbers no nr num nummer numero is was value at on me us s "},
+    {Label::kId, "id ids "},
     {Label::kReference,
-     "id ids order orders invoice ref reference tracking sku serial timestamp time ts version build isbn ean gtin imei "
+     "orderid order orders invoice ref reference tracking sku serial timestamp time ts version build isbn ean gtin "
+     "imei "
      "transaction ticket booking confirmation part po case shipment nonce seq pagetoken nexttoken synctoken "
      "continuationtoken paginationtoken cursortoken "},
     {Label::kCard, "card cards cc ccn pan visa mastercard amex creditcard cardnumber kreditkarte tarjeta carte "},

@@ -10,7 +10,8 @@ namespace airlock::text {
 enum class Label : uint8_t {
   kNone,       // No word, or only words such as "number" and "is": look further out.
   kUnknown,    // A word that names nothing we know.
-  kReference,  // An order number, an id, a version.
+  kId,         // A reference, but possibly a person's.
+  kReference,  // An order number, a timestamp, a version.
   kCard,
   kPhone,
   kCall,  // Names a phone only when the number is also written like one.
@@ -22,6 +23,8 @@ enum class Label : uint8_t {
   kPassword,
   kAuthorization,
 };
+
+constexpr bool IsReference(Label label) { return label == Label::kId || label == Label::kReference; }
 
 // The label that ends `text`. Up to `unknown_words` other words may stand between it and the end.
 Label LabelAtEnd(std::string_view text, int unknown_words = 0);

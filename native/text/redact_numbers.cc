@@ -123,7 +123,7 @@ Match FindCard(const Subject& subject, const Chain& chain) {
   const Label label = subject.LabelBefore(chain.start);
   const bool unnamed_card =
       taken > 1 ? HasCardIssuer(digits)
-                : label != Label::kReference && digits.size() >= 14 && digits.size() <= 16 && HasCardIssuer(digits);
+                : !IsReference(label) && digits.size() >= 14 && digits.size() <= 16 && HasCardIssuer(digits);
   return label == Label::kCard || unnamed_card ? chain.Take(taken, Kind::kCard) : Match{};
 }
 
@@ -161,8 +161,9 @@ bool IsDate(const Chain& chain) {
     const int century = Value({chain.digits.data() + from, 2});
     return century == 19 || century == 20;
   };
-  if (chain.StartsWith({4, 2, 2}) || chain.StartsWith({4, 4})) return is_year(0) && chain.groups[1].separator != ' ';
-  return chain.StartsWith({2, 2, 4}) && is_year(4);
+  if (chain.StartsWith({4, 4})) return is_year(0) && is_year(4);
+  if (chain.StartsWith({4, 2, 2})) return is_year(0) && chain.groups[1].separator != ' ';
+  return chain.StartsWith({2, 2, 4}) && is_year(4) && chain.groups[1].separator != ' ';
 }
 
 // How many groups make a number of `fewest` to `most` digits, leaving out a count or a time that follows it.
@@ -183,7 +184,7 @@ size_t GroupsOfNumber(const Chain& chain, size_t fewest, size_t most) {
   for (size_t i = 1; i < best; ++i) {
     if (chain.groups[i].separator == '.' && (best < 3 || chain.groups[i].size < 2 || last.digits_so_far < 10)) return 0;
   }
-  return IsDate(chain) ? 0 : best;
+  return best;
 }
 
 bool IsThousands(const Chain& chain, size_t taken) {
@@ -195,7 +196,7 @@ bool IsThousands(const Chain& chain, size_t taken) {
 
 Match FindInternationalPhone(const Chain& chain) {
   const size_t taken = GroupsOfNumber(chain, 8, chain.digits[0] == '1' ? 11 : 15);
-  if (taken == 0 || chain.digits[0] == '0') return {};
+  if (taken == 0 || chain.digits[0] == '0' || IsDate(chain)) return {};
   const bool could_be_amount = taken == 1 || IsThousands(chain, taken);
   if (could_be_amount && chain.Total(taken) < 10) return {};
   return {chain.start - 1, chain.groups[taken - 1].end, Kind::kPhone};
@@ -216,6 +217,7 @@ size_t GroupsOfNationalPhone(const Chain& chain) {
 }
 
 Match FindByShapeOrLabel(const Subject& subject, const Chain& chain, bool inside_list) {
+  if (IsDate(chain)) return {};
   const size_t phone_groups = GroupsOfNationalPhone(chain);
   const size_t id_groups = IsSocialSecurityNumber(chain) ? 3 : IsBrazilianCpf(chain) ? 4 : 0;
   if (inside_list && phone_groups == 0 && id_groups == 0) return {};
@@ -229,11 +231,8 @@ Match FindByShapeOrLabel(const Subject& subject, const Chain& chain, bool inside
     return match;
   };
   // "ID: 123-45-6789" is a person's id, while "order 123-456-7890" is no phone.
-  if (id_groups != 0 && (label != Label::kReference || HasAtIgnoringCase(chain.text, chain.start - 4, "id") ||
-                         HasAtIgnoringCase(chain.text, chain.start - 3, "id") || chain.start == 0)) {
-    return take(id_groups, Kind::kNationalId);
-  }
-  if (label == Label::kReference) return {};
+  if (id_groups != 0 && label != Label::kReference) return take(id_groups, Kind::kNationalId);
+  if (IsReference(label)) return {};
   if (label == Label::kNationalId) return take(GroupsOfNumber(chain, 7, 18), Kind::kNationalId);
   if (label == Label::kPassport) return take(GroupsOfNumber(chain, 6, 10), Kind::kPassport);
   if (phone_groups != 0) return take(phone_groups, Kind::kPhone);
