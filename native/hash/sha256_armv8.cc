@@ -1,6 +1,10 @@
 #include "hash/sha256_kernel.h"
 
 #if defined(AIRLOCK_ARM)
+// Before version 16, Clang's header declares these intrinsics only when the whole file may use them.
+#if defined(__clang__) && __clang_major__ < 16 && !defined(__ARM_FEATURE_SHA2)
+#define __ARM_FEATURE_SHA2 1
+#endif
 #include <arm_neon.h>
 
 #include <utility>

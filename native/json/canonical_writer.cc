@@ -8,6 +8,14 @@ namespace {
 // Bounds what one object can cost in copying, whatever it holds.
 constexpr size_t kLargestMovedObject = 1024;
 
+AIRLOCK_INLINE NumberToken WithoutFractionZeros(NumberToken number) {
+  if (number.has_exponent || !number.fraction.ends_with('0')) return number;
+  const size_t zeros = number.fraction.size() - (number.fraction.find_last_not_of('0') + 1);
+  number.fraction.remove_suffix(zeros);
+  number.text.remove_suffix(zeros + number.fraction.empty());
+  return number;
+}
+
 }  // namespace
 
 void CanonicalWriter::Reset(BigIntegers big_integers) {
@@ -24,6 +32,11 @@ void CanonicalWriter::AppendEscape(char character) {
 }
 
 Problem CanonicalWriter::RewriteNumber(const NumberToken& number) {
+  // Only needless zeros at the end, as in Python's 1.0.
+  if (const NumberToken trimmed = WithoutFractionZeros(number); IsSurelyCanonical(trimmed)) {
+    Insignificant(trimmed.text.data() + trimmed.text.size(), number.text.data() + number.text.size());
+    return Problem::kNone;
+  }
   const CanonicalNumber canonical = CanonicalizeNumber(number);
   if (canonical.change == CanonicalNumber::Change::kNone) return Problem::kNone;
   if (canonical.change == CanonicalNumber::Change::kValue && number.is_integer()) {
@@ -82,16 +95,24 @@ CanonicalReader::CanonicalReader(CanonicalWriter& writer)
             [](const auto& left, const auto& right) { return left.text.begin < right.text.begin; });
 }
 
+const CanonicalWriter::NotedObject* CanonicalReader::FirstObjectAfter(uint32_t offset) const {
+  const auto& objects = writer_.noted_objects_;
+  const auto is_passed = [&](const NotedObject& object) { return object.text.begin <= offset; };
+  // Most often it is the one after the last that was entered.
+  if (entered_ != nullptr && is_passed(*entered_) && (entered_ + 1 == objects.end() || !is_passed(entered_[1])))
+    return entered_ + 1;
+  return std::partition_point(objects.begin(), objects.end(), is_passed);
+}
+
 // Up to the first noted object in the range, which is then entered.
 std::string_view CanonicalReader::NextInRange() {
   const Range range = range_;
   uint32_t end = range.end;
   range_ = {};
   if (range.end - range.begin > kLargestMovedObject) {
-    const auto& objects = writer_.noted_objects_;
-    const auto* const object = std::partition_point(objects.begin(), objects.end(),
-                                                    [&](const auto& noted) { return noted.text.begin <= range.begin; });
-    if (object != objects.end() && object->text.begin < range.end) {
+    const NotedObject* const object = FirstObjectAfter(range.begin);
+    if (object != writer_.noted_objects_.end() && object->text.begin < range.end) {
+      entered_ = object;
       end = object->text.begin;
       visits_.push_back({object->members, {object->text.end, range.end}});
     }

@@ -96,6 +96,7 @@ class CanonicalReader {
 
  private:
   using Range = CanonicalWriter::Range;
+  using NotedObject = CanonicalWriter::NotedObject;
   struct Visit {
     Range members_left;
     // The text that follows this object in whatever holds it.
@@ -105,9 +106,11 @@ class CanonicalReader {
   // The next piece of the output. Empty at the end.
   std::string_view Next();
   std::string_view NextInRange();
+  const NotedObject* FirstObjectAfter(uint32_t offset) const;
 
   const CanonicalWriter& writer_;
   std::vector<Visit> visits_;
+  const NotedObject* entered_ = nullptr;
   Range range_;
   std::string_view unread_;
 };

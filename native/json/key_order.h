@@ -19,6 +19,7 @@ class KeySorter {
     uint32_t shared;
   };
 
+  bool SortMany(const KeyList& keys, uint64_t* order);
   void SortRun(const KeyList& keys, uint64_t* order, Run run, int index_bits);
 
   Growable<Run> ties_;
