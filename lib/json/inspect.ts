@@ -1,10 +1,10 @@
 import { addon } from './addon.js';
-import { AirlockError } from './error.js';
+import { ChunkReader } from './chunk-reader.js';
 import { type Finding, type NativeFinding, readFindings, readSafeFindings } from './findings.js';
 import { type JsonOptions, maxBytesOf, maxDepthOf } from './limits.js';
 import { explainRefusal } from './refusal.js';
 import { type PreparedScreen, prepareScreen, type ScreenOptions } from './screen.js';
-import { type ByteSource, drain, type NativeStream, type StreamFunctions, type StreamOptions } from './stream.js';
+import { type ByteSource, drain, type NativeStream, type StreamOptions } from './stream.js';
 
 export interface InspectOptions extends JsonOptions, ScreenOptions {
   /** Write findings' paths as an error's are, with no key but the declared ones, so that they can be logged. */
@@ -49,36 +49,25 @@ export async function inspectAsync(source: ByteSource, options?: InspectOptions 
 /** As `inspect`, a chunk at a time. It throws at the first bad byte, and throws the same error at every later call. */
 export class Inspector {
   readonly #options: InspectOptions | undefined;
-  readonly #stream: NativeStream<NativeInspection>;
-  #hasEnded = false;
-  #failure: unknown;
+  readonly #reader: ChunkReader<NativeInspection>;
 
   constructor(options?: InspectOptions) {
     this.#options = options;
-    this.#stream = openInspection(options);
+    this.#reader = new ChunkReader(openInspection(options), options);
   }
 
   /** The chunk is copied, so its memory may be reused at once. */
   write(chunk: Uint8Array): void {
-    this.#step((native) => native.advanceStream(this.#stream, chunk));
+    this.#reader.write(chunk);
   }
 
   end(): Inspection {
-    const inspection = this.#step((native) => native.advanceStream(this.#stream));
-    this.#hasEnded = true;
-    return readInspection(inspection, this.#options);
+    return readInspection(this.#reader.end(), this.#options);
   }
 
-  #step<Result>(advance: (native: StreamFunctions) => Result): Result {
-    if (this.#failure !== undefined) throw this.#failure;
-    if (this.#hasEnded)
-      throw new AirlockError('inspector_ended', 'This Inspector has ended. Make one for each document.');
-    try {
-      return advance(addon<StreamFunctions>());
-    } catch (thrown) {
-      this.#failure = explainRefusal(thrown, this.#options);
-      throw this.#failure;
-    }
+  /** Frees the memory of a document that will not be ended, without waiting for the garbage collector. */
+  close(): void {
+    this.#reader.close();
   }
 }
 

@@ -94,6 +94,10 @@ class PooledStep : public Napi::AsyncWorker {
   Napi::Promise::Deferred outcome_;
 };
 
+Napi::Value OpenCheck(const Napi::CallbackInfo& info) {
+  return Wrap(info.Env(), NewCheckJob(LimitsOf(info[0], info[1])));
+}
+
 Napi::Value OpenInspection(const Napi::CallbackInfo& info) {
   return Wrap(info.Env(), NewInspectionJob(LimitsOf(info[0], info[1]), ScreenSettingsOf(info[2])));
 }
@@ -128,6 +132,7 @@ Napi::Value Close(const Napi::CallbackInfo& info) {
 }  // namespace
 
 void RegisterStream(Napi::Env, Napi::Object exports) {
+  Export<OpenCheck>(exports, "openCheck");
   Export<OpenInspection>(exports, "openInspection");
   Export<OpenCanonicalization>(exports, "openCanonicalization");
   Export<Advance>(exports, "advanceStream");

@@ -6,6 +6,27 @@
 namespace airlock::addon {
 namespace {
 
+// Keeps nothing, and has no result.
+class CheckJob : public StreamJob {
+ public:
+  explicit CheckJob(json::Limits limits) : StreamJob(limits) { parser_.Reset(limits); }
+
+  bool Advance(bool is_last) override {
+    if (!parser_.Write(input_.view())) return false;
+    input_.Reset();
+    return !is_last || parser_.End();
+  }
+  json::Failure TakeFailure() override { return parser_.TakeFailure(); }
+  Napi::Value TakeResult(Napi::Env env) override { return env.Undefined(); }
+
+ private:
+  struct Ignorer : json::Handler {
+    static constexpr bool kWantsStrings = false;
+  };
+
+  json::Parser<Ignorer> parser_;
+};
+
 // Keeps the whole input, for its digest and for the paths of findings.
 class InspectionJob : public StreamJob {
  public:
@@ -59,6 +80,8 @@ class CanonicalJob : public StreamJob {
 };
 
 }  // namespace
+
+std::unique_ptr<StreamJob> NewCheckJob(json::Limits limits) { return std::make_unique<CheckJob>(limits); }
 
 std::unique_ptr<StreamJob> NewInspectionJob(json::Limits limits, const text::ScreenSettings& settings) {
   return std::make_unique<InspectionJob>(limits, settings);

@@ -42,6 +42,7 @@ class StreamJob {
   size_t accepted_size_ = 0;
 };
 
+std::unique_ptr<StreamJob> NewCheckJob(json::Limits limits);
 std::unique_ptr<StreamJob> NewInspectionJob(json::Limits limits, const text::ScreenSettings& settings);
 std::unique_ptr<StreamJob> NewCanonicalJob(json::Limits limits, json::BigIntegers big_integers);
 

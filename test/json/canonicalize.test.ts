@@ -2,7 +2,7 @@ import referenceCanonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type CanonicalizeOptions, canonicalize, canonicalizeValue } from '../../lib/json/index.js';
-import { bytesOf, errorOf, jsonText, jsonValue, runs, text, WINDOW } from './support.js';
+import { bytesOf, errorOf, jsonText, jsonValue, runs, text, underEachKernel, WINDOW } from './support.js';
 
 const canonicalText = (source: string, options?: CanonicalizeOptions) =>
   canonicalize(bytesOf(source), options).toString();
@@ -61,9 +61,10 @@ describe('canonicalize', () => {
 });
 
 describe('canonicalizeValue', () => {
-  it('agrees with an independent library', () => {
+  it('agrees with an independent library, under every kernel', () => {
     const property = fc.property(jsonValue, (value) => {
-      expect(canonicalizeValue(value).toString()).toBe(referenceCanonicalize(value));
+      for (const output of underEachKernel(() => canonicalizeValue(value)))
+        expect(output.toString()).toBe(referenceCanonicalize(value));
       expect(canonicalizeValue([1n, value]).toString()).toBe(referenceCanonicalize([1, value]));
     });
     fc.assert(property, runs(500));

@@ -58,6 +58,10 @@ describe('numbers in canonical form', () => {
     expectSameAsJavaScript([
       '-0',
       '-0.0',
+      '0.00',
+      '100.0',
+      '-1.50',
+      '0.00000010',
       '0e999999999999',
       '-1e-400',
       '0.000001',
