@@ -50,9 +50,18 @@ function run(pki: Pki, entries: number) {
     lookup: () => assert.equal(verify(revoked.chain, indexed).outcome, 'FAIL'),
   });
 
-  const coldRuns = Array.from({ length: COLD_RUNS }, () =>
-    JSON.parse(`${execFileSync(process.execPath, ['--input-type=module', '-e', COLD_START, ...paths.slice(0, 3)])}`),
-  );
+  // Through a shell, because a direct child would inherit this process's peak memory.
+  const words = [
+    '-c',
+    '"$@"; exit',
+    'sh',
+    process.execPath,
+    '--input-type=module',
+    '-e',
+    COLD_START,
+    ...paths.slice(0, 3),
+  ];
+  const coldRuns = Array.from({ length: COLD_RUNS }, () => JSON.parse(`${execFileSync('sh', words)}`));
   for (const { reason } of coldRuns) assert.equal(reason, 'certificate_revoked');
   const cold = (figure: string): number => median(coldRuns.map((figures) => figures[figure]));
   return { entries, seconds, loadMs: cold('loadMs'), firstMs: cold('checkMs'), peakMb: (cold('peakKb') * 1024) / 1e6 };

@@ -34,6 +34,11 @@ function isTenant(tenant: unknown): boolean {
   }
 }
 
+/** A refused client that keeps knocking must not cost a path validation each time. Other faults can be mended. */
+function isLasting({ kind }: Question, { reason }: DiscoveryDenial): boolean {
+  return kind === 'client_certificate' && reason.startsWith('certificate_') && reason !== 'certificate_not_yet_valid';
+}
+
 function unlessAborted(flight: Promise<Answer>, signal: AbortSignal): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const cancel = (): void => resolve(deny('discovery_cancelled'));
@@ -126,9 +131,7 @@ export class Discovery implements RouteResolver, ClientCertificateChecker {
     const { result, expiresAt, decision } = await this.#decider.decide(tenant, question, key);
     if (decision === undefined) {
       const denial = Object.freeze(result);
-      // Other faults may be mended at any moment. A revoked client that keeps knocking must not cost a path validation each time.
-      const lasts = question.kind === 'client_certificate' && denial.reason === 'certificate_revoked';
-      if (lasts) this.#answers.set(key, { answer: denial, expiresAt });
+      if (isLasting(question, denial)) this.#answers.set(key, { answer: denial, expiresAt });
       return denial;
     }
     if (Date.now() >= expiresAt) return Object.freeze(deny('decision_expired', undefined, decision.id));
