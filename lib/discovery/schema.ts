@@ -17,7 +17,7 @@ export function Positive(maximum: number = Number.MAX_SAFE_INTEGER): TInteger {
 export function unreadable(reason: DiscoveryReason, error: unknown): CheckDenial {
   if (!(error instanceof AirlockError)) return deny('discovery_failed');
   const denial = deny(reason);
-  return { ...denial, detail: `${denial.detail} ${error.message}.` };
+  return { ...denial, detail: `${denial.detail} ${error.message}` };
 }
 
 /** Says where an error arose, since several files and fields can give the same one. */

@@ -125,14 +125,9 @@ describe.skipIf(!hasOpenssl)('path validation', () => {
 
   test('matches the host against alternative names only', () => {
     const { chain } = root.leaf({ name: 'cn.test', ...named('DNS:*.a.test,IP:127.0.0.1') });
-    const hosts = ['b.a.test', '127.0.0.1', 'cn.test', 'c.b.a.test', '127.0.0.2'];
-    expect(hosts.map((host) => verdict(chain, { purpose: 'server', host }) === 'PASS')).toEqual([
-      true,
-      true,
-      false,
-      false,
-      false,
-    ]);
+    const at = (host: string) => verdict(chain, { purpose: 'server', host });
+    expect(['b.a.test', '127.0.0.1'].map(at)).toEqual(['PASS', 'PASS']);
+    expect(['cn.test', 'c.b.a.test', '127.0.0.2'].map(at)).toEqual(Array(3).fill('certificate_host_mismatch'));
   });
 
   test('reads PEM as it is saved and pasted', () => {

@@ -246,6 +246,15 @@ describe.skipIf(!hasOpenssl)('Discovery', () => {
     expect(await reasons()).toEqual(['PASS', 'PASS']);
   });
 
+  test('turns a fault that it does not know into a denial, without its message', async () => {
+    const query = (sql: string, values: any) =>
+      sql.includes('discovery_marks')
+        ? Promise.reject(new Error('SECRET'))
+        : database.as('discovery').query(sql, values);
+    const result = await resolve(await open(undefined, { database: { query } }));
+    expect([result.reason, result.detail]).toEqual(['discovery_failed', expect.not.stringContaining('SECRET')]);
+  });
+
   test('lets one caller give up without failing the others, and closes after them', async () => {
     const discovery = await open();
     const controller = new AbortController();
@@ -269,6 +278,16 @@ describe.skipIf(!hasOpenssl)('Discovery', () => {
     expect(await discovery.resolveName(NAME, { tenant })).toBe(results[1]);
     expect(reasonOf(await discovery.resolveName('../card', { tenant }))).toBe('name_invalid');
     expect(world.requests).toHaveLength(1);
+  });
+
+  test('passes no check that the profile has no section for', async () => {
+    const discovery = await open((profile) =>
+      Object.assign(profile, { agents: [], registry: undefined, revocation: undefined }),
+    );
+    expect(reasonOf(await discovery.resolveName(NAME, { tenant }))).toBe('check_not_configured');
+    expect(reasonOf(await discovery.checkClientCertificate(world.certificate.chain, { tenant }))).toBe(
+      'check_not_configured',
+    );
   });
 
   test('checks the client of a mutual TLS connection', async () => {

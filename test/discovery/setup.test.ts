@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { DISCOVERY_REASONS, Discovery } from '../../lib/discovery/index.js';
@@ -47,6 +47,10 @@ test.skipIf(!hasOpenssl || !hasPostgres)('goes from `airlock init` to a route', 
   world.publishName({ agent_id: 'other', issued_at: new Date().toISOString() });
   const refused = await resolve('--json');
   expect([refused.status, JSON.parse(refused.stdout).reason]).toEqual([1, 'name_agent_mismatch']);
+
+  renameSync(join(folder, 'airlock.json'), join(folder, 'edge.json'));
+  save('discovery.json', { ...JSON.parse(readFileSync(config, 'utf8')), deployment: 'edge.json' });
+  expect(await sign()).toMatchObject({ status: 0 });
 
   await expect(Discovery.open(config, { signer: decisionSigner })).rejects.toMatchObject({ code: 'key_mismatch' });
   save('discovery-profile.json', { ...world.profile(), decision_seconds: 9 });

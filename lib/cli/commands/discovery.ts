@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { DEPLOYMENT_FILE, readDeployment } from '../../discovery/config-file.js';
+import { DEPLOYMENT_FILE, readConfig, readDeployment } from '../../discovery/config-file.js';
 import { Discovery } from '../../discovery/discovery.js';
 import { loadTrust } from '../../discovery/trust.js';
 import { signBlob } from '../../evidence/bundle.js';
@@ -19,7 +19,9 @@ const POLICY_FILES = {
 } as const;
 
 async function sign(folder: string, options: { key?: string }): Promise<void> {
-  const { policyKeys } = readDeployment(join(folder, DEPLOYMENT_FILE));
+  const configPath = join(folder, CONFIG_FILE);
+  const deployment = existsSync(configPath) ? readConfig(configPath).deployment : undefined;
+  const { policyKeys } = readDeployment(resolve(folder, deployment ?? DEPLOYMENT_FILE));
   const signer = await openSigner(readTrustedFile(options.key ?? join(folder, 'keys', 'policy.key'), { secret: true }));
   const signFile = async (file: string): Promise<PolicySource> => {
     const policy = readTrustedFile(join(folder, file));
@@ -43,7 +45,7 @@ async function sign(folder: string, options: { key?: string }): Promise<void> {
     pins[name] = { path, sha256: source.sha256 };
     print(`${source.sha256}  ${path}`);
   }
-  writeFileSync(join(folder, CONFIG_FILE), `${JSON.stringify(pins, null, 2)}\n`, { mode: 0o644 });
+  writeFileSync(configPath, `${JSON.stringify({ deployment, ...pins }, null, 2)}\n`, { mode: 0o644 });
 }
 
 interface ResolveFlags {
@@ -53,7 +55,7 @@ interface ResolveFlags {
   readonly json?: boolean;
 }
 
-async function resolve(target: string, { config, tenant, binding, json }: ResolveFlags): Promise<void> {
+async function resolveAgent(target: string, { config, tenant, binding, json }: ResolveFlags): Promise<void> {
   const discovery = await Discovery.open(config);
   const bindings = binding ?? ['JSONRPC', 'HTTP+JSON'];
   const result = await discovery.resolve(target, { tenant, bindings }).finally(() => discovery.close());
@@ -82,5 +84,5 @@ export default function define(command: Command): void {
     .requiredOption('--tenant <id>', 'the tenant for which to decide')
     .option('--binding <name>', 'a binding that the client speaks (default: JSONRPC and HTTP+JSON)', repeatable)
     .option('--json', 'print the decision or the denial as JSON')
-    .action(resolve);
+    .action(resolveAgent);
 }
