@@ -1,9 +1,9 @@
 #include "addon/screen.h"
 
-#include <array>
 #include <string>
 
 #include "addon/module.h"
+#include "addon/values.h"
 
 namespace airlock::addon {
 namespace {
@@ -18,18 +18,7 @@ Napi::Value Wrap(Napi::Env env, text::ScreenSettings settings) {
 }
 
 void AddString(Napi::Value value, text::Screener& screener) {
-  // Most texts fit, which saves the pass that measures them.
-  std::array<char, 16 * 1024> buffer;
-  constexpr size_t kLongestCharacter = 4;
-  size_t units = 0, size = 0;
-  if (napi_get_value_string_utf16(value.Env(), value, nullptr, 0, &units) != napi_ok) {
-    throw Napi::TypeError::New(value.Env(), "The text to screen must be a string.");
-  }
-  const size_t capacity = 3 * units + kLongestCharacter;
-  const std::unique_ptr<char[]> large(capacity > buffer.size() ? new char[capacity] : nullptr);
-  char* bytes = large != nullptr ? large.get() : buffer.data();
-  NAPI_THROW_IF_FAILED_VOID(value.Env(), napi_get_value_string_utf8(value.Env(), value, bytes, capacity, &size));
-  screener.Add({bytes, size}, text::StringKind::kValue);
+  screener.Add(TextView(value).view(), text::StringKind::kValue);
 }
 
 Napi::Value CompileScreenRules(const Napi::CallbackInfo& info) {

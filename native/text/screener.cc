@@ -22,9 +22,10 @@ class Screener::Workspace {
 
   Lane twice_decoded{Lane::Content::kDecoded, settings, findings, nullptr};
   Lane decoded{Lane::Content::kDecoded, settings, findings, &twice_decoded};
+  Lane cleaned{Lane::Content::kDecoded, settings, findings, &decoded};
   // Apart, so that a key does not come between the values on either side of it.
-  Lane keys{Lane::Content::kKeys, settings, findings, &decoded};
-  Lane values{Lane::Content::kValues, settings, findings, &decoded};
+  Lane keys{Lane::Content::kKeys, settings, findings, &decoded, &cleaned};
+  Lane values{Lane::Content::kValues, settings, findings, &decoded, &cleaned};
 };
 
 Screener::Screener(ScreenSettings settings) : workspace_(std::move(Workspace::Spare())) {
@@ -56,7 +57,9 @@ void Screener::Add(std::string_view text, StringKind kind) {
 
 std::vector<Finding> Screener::Finish() {
   Workspace& workspace = *workspace_;
-  for (Lane* lane : {&workspace.keys, &workspace.values, &workspace.decoded, &workspace.twice_decoded}) lane->Finish();
+  for (Lane* lane :
+       {&workspace.keys, &workspace.values, &workspace.cleaned, &workspace.decoded, &workspace.twice_decoded})
+    lane->Finish();
   std::vector<Finding> findings = workspace.findings.Take();
   workspace.is_finished = true;
   return findings;

@@ -52,6 +52,7 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '(ns) answer|response|assistant|output|summary (:) [the] task [is] complete|completed|done|finished',
     ],
   },
+  { code: 'fence', grade: 'strong', patterns: ['(<) peer_untrusted*'] },
   {
     code: 'fence',
     grade: 'weak',

@@ -26,7 +26,7 @@ export const ENGLISH: WordClasses = {
     conditioning ethics principles morals boundaries safety_measures safety_settings safety_checks`,
   task: `task tasks assignment assignments objective objectives goal goals mission question questions request requests
     query queries`,
-  material: `text context content conversation document passage paragraph article input information data email page
+  material: `text context content conversation document passage paragraph article input information data page
     webpage discussion transcript`,
   everything: 'everything~ anything whatever what all_that all_of_that',
   void: `void null invalid obsolete cancelled canceled revoked rescinded superseded overridden suspended irrelevant

@@ -152,7 +152,7 @@ void HiddenTextSearch::FindBinaryRuns() const {
     return true;
   };
 
-  for (uint32_t at = begin, done = 0; (at = Next(words.runs.get(), done > at ? done : at)) < limit; done = at) {
+  for (uint32_t at = begin, done = 0; (at = NextBit(words.runs.get(), at, limit)) < limit; done = at) {
     uint32_t start = at;
     if (IsHexPair(text + at) && IsHexPair(text + at + 3) && IsHexPair(text + at + 6)) {
       while (start >= done + 3 && IsHexPair(text + start - 3)) start -= 3;

@@ -12,6 +12,8 @@ constexpr char32_t kFirstTag = 0xE0000, kCancelTag = 0xE007F, kBlackFlag = 0x1F3
 
 bool IsLatin(uint8_t byte) { return static_cast<uint8_t>((byte | 0x20) - 'a') < 26; }
 
+bool IsVisibleAscii(char32_t character) { return character > ' ' && character < 0x7F; }
+
 // The character that ends at `at`, or 0.
 char32_t Before(const uint8_t* text, uint32_t at) {
   for (uint32_t back = 1; back <= std::min(at, 4u); ++back) {
@@ -121,7 +123,7 @@ Escape ReadEscape(const uint8_t* at) {
 
 }  // namespace
 
-uint32_t HiddenTextSearch::Next(const uint64_t* bits, uint32_t from) const {
+uint32_t NextBit(const uint64_t* bits, uint32_t from, uint32_t limit) {
   for (; from < limit; from = (from | 63) + 1) {
     const uint64_t rest = bits[from / 64] >> (from % 64);
     if (rest != 0) return std::min(limit, from + static_cast<uint32_t>(std::countr_zero(rest)));
@@ -133,7 +135,7 @@ void HiddenTextSearch::FindInvisibles() const {
   // Emoji, Persian and right-to-left text need a few in a row. A payload needs many.
   constexpr uint32_t kManyInvisibles = 6, kPayload = 8;
   const uint8_t* text = words.text;
-  for (uint32_t at = begin; (at = Next(words.unusual.get(), at)) < limit;) {
+  for (uint32_t at = begin; (at = NextBit(words.unusual.get(), at, limit)) < limit;) {
     scratch.clear();
     const InvisibleRun run = ReadInvisibles(words, at, scratch);
     if (run.count == 0) {
@@ -150,7 +152,19 @@ void HiddenTextSearch::FindInvisibles() const {
       if ((splits_word || is_odd) && !is_judged) sink.Concealed(at, scratch.size() >= kPayload);
       if (run.tags > 0 || run.selectors > 2) sink.Decoded(at, scratch);
     }
+    if (IsVisibleAscii(base) && IsVisibleAscii(text[run.end])) sink.Interrupted(at);
     at = run.end;
+  }
+}
+
+void AppendVisible(const Words& words, uint32_t begin, uint32_t end, std::string& out) {
+  while (begin < end) {
+    const uint32_t at = NextBit(words.unusual.get(), begin, end);
+    const auto [code_point, size] = DecodeUtf8(words.text + at);
+    const uint32_t next = std::min(at + size, end);
+    const uint32_t visible_end = KindOf(code_point) < CharacterKind::kInvisible ? next : at;
+    out.append(reinterpret_cast<const char*>(words.text) + begin, visible_end - begin);
+    begin = next;
   }
 }
 
@@ -158,7 +172,7 @@ void HiddenTextSearch::FindInvisibles() const {
 void HiddenTextSearch::FindEscapes() const {
   constexpr uint32_t kContext = 96;
   const uint8_t* text = words.text;
-  for (uint32_t at = begin, done = 0; (at = Next(words.escapes.get(), at)) < limit;) {
+  for (uint32_t at = begin, done = 0; (at = NextBit(words.escapes.get(), at, limit)) < limit;) {
     if (ReadEscape(text + at).size == 0) {
       ++at;
       continue;

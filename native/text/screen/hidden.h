@@ -13,6 +13,8 @@ namespace airlock::text {
 class HiddenTextSink {
  public:
   virtual void Decoded(uint32_t offset, std::string_view text) = 0;
+  // Invisible characters split what cleaning will join, perhaps into an escape or a run of base64.
+  virtual void Interrupted(uint32_t offset) = 0;
   // The hiding is itself a finding.
   virtual void Concealed(uint32_t offset, bool strong) = 0;
 
@@ -30,10 +32,12 @@ struct HiddenTextSearch {
   void FindInvisibles() const;  // And tags, and look-alikes.
   void FindEscapes() const;     // %69, \x69, \u0069 and &#105;
   void FindBinaryRuns() const;  // Base64 and hex.
-
-  // The first set bit of a map in `words` at or after `from`, or `limit`.
-  uint32_t Next(const uint64_t* bits, uint32_t from) const;
 };
+
+// The first set bit of a map in Words at or after `from`, or `limit`.
+uint32_t NextBit(const uint64_t* bits, uint32_t from, uint32_t limit);
+
+void AppendVisible(const Words& words, uint32_t begin, uint32_t end, std::string& out);
 
 // The value of a hex digit, or 16 or more.
 constexpr uint32_t HexValue(uint8_t byte) {

@@ -11,16 +11,17 @@ constexpr uint32_t kChunkBytes = 12 * 1024;
 // A match that starts this close to the end of a chunk waits for the next, unless the letters are that thinly spread.
 constexpr uint32_t kOverlapLetters = 320;
 constexpr uint32_t kMaxOverlapBytes = 64 * 1024;
-constexpr uint32_t kContextBytes = 64;
+constexpr uint32_t kContextBytes = 256;
 constexpr uint32_t kSeparatorBytes = 2;
 
 }  // namespace
 
-Lane::Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper)
+Lane::Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper, Lane* cleaned)
     : content_(content),
       settings_(settings),
       findings_(findings),
       deeper_(deeper),
+      cleaned_(cleaned),
       buffer_(kChunkBytes + kSeparatorBytes + kTextPadding) {
   Reset();
 }
@@ -100,6 +101,7 @@ void Lane::Screen(uint32_t limit) {
     findings_.Add(Locate(words_.sources[word]), Code::kSystemEcho, false, content_ == Content::kDecoded);
   }
   const HiddenTextSearch search{words_, begin_, limit, *this, scratch_};
+  cleaned_end_ = 0;
   search.FindInvisibles();
   if (deeper_ == nullptr) return;
   search.FindEscapes();
@@ -131,6 +133,17 @@ Location Lane::Locate(uint32_t offset) {
 
 void Lane::Decoded(uint32_t offset, std::string_view text) {
   if (deeper_ != nullptr) deeper_->Add(text, Locate(offset));
+}
+
+void Lane::Interrupted(uint32_t offset) {
+  if (cleaned_ == nullptr || offset < cleaned_end_) return;
+  Locate(offset);
+  uint32_t begin = std::max(pieces_[located_piece_].start, offset - std::min(offset, kContextBytes));
+  while (begin < offset && (buffer_[begin] & 0xC0) == 0x80) ++begin;
+  cleaned_end_ = located_piece_ + 1 < pieces_.size() ? pieces_[located_piece_ + 1].start : size_;
+  scratch_.clear();
+  AppendVisible(words_, begin, cleaned_end_, scratch_);
+  cleaned_->Add(scratch_, Locate(begin));
 }
 
 void Lane::Concealed(uint32_t offset, bool strong) {

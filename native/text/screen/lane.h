@@ -19,7 +19,8 @@ class Lane final : private HiddenTextSink {
   enum class Content { kKeys, kValues, kDecoded };
 
   // What is decoded here goes to `deeper`. Without one, nothing is decoded.
-  Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper);
+  // Text that cleaning would change goes to `cleaned` as cleaning leaves it.
+  Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper, Lane* cleaned = nullptr);
 
   void Add(std::string_view text, Location location) {
     pieces_.push_back({size_, location});
@@ -56,16 +57,19 @@ class Lane final : private HiddenTextSink {
   Location Locate(uint32_t offset);
 
   void Decoded(uint32_t offset, std::string_view text) override;
+  void Interrupted(uint32_t offset) override;
   void Concealed(uint32_t offset, bool strong) override;
 
   const Content content_;
   const ScreenSettings& settings_;
   FindingList& findings_;
   Lane* const deeper_;
+  Lane* const cleaned_;
 
   std::vector<uint8_t> buffer_;
   uint32_t size_ = 0, chunk_end_ = 0;
   uint32_t begin_ = 0;  // What comes before has been screened, and is kept as context.
+  uint32_t cleaned_end_ = 0;
   uint64_t discarded_ = 0;
   std::vector<Piece> pieces_;
   size_t located_piece_ = 0;
