@@ -1,1 +1,3 @@
-export {};
+export * from './inbound/index.js';
+export { AgentGateway, type AgentGatewayOptions, type SdkOptions } from './sdk/agent-gateway.js';
+export { callerOf, contentOf, guardExecutor } from './sdk/executor.js';

@@ -46,7 +46,7 @@ BEGIN
       ELSE 'running' END, e.use_id, e.task_id::text COLLATE "default", e.reply
   FROM (SELECT generate_series(1, cardinality(ids)) place, unnest(tenants) tenant, unnest(ids) id,
                unnest(owners) AS owner) i
-  JOIN airlock.executions e ON (e.tenant_id, e.quarantine_id) = (i.tenant, i.id) WHERE e.use_id <> i.owner;
+  JOIN airlock.executions e ON airlock.is_key(e.tenant_id, e.quarantine_id, i.tenant, i.id) WHERE e.use_id <> i.owner;
 END $$;
 SELECT airlock.publish('airlock.claim_executions', 'runtime');
 
@@ -61,7 +61,7 @@ BEGIN
     FROM (SELECT generate_series(1, cardinality(ids)) place, unnest(tenants) tenant, unnest(ids) id,
                  unnest(owners) AS owner, unnest(states::airlock.execution_state[]) state, unnest(tasks) task,
                  unnest(replies) reply ORDER BY id) i
-    WHERE (e.tenant_id, e.quarantine_id, e.owner) = (i.tenant, i.id, i.owner)
+    WHERE airlock.is_key(e.tenant_id, e.quarantine_id, i.tenant, i.id) AND e.owner = i.owner
       AND e.state IN ('claimed', 'started') AND i.state >= e.state
     RETURNING i.place)
   SELECT generate_series(1, cardinality(ids)) EXCEPT SELECT place FROM moved;

@@ -1,0 +1,93 @@
+import type { IncomingMessage } from 'node:http';
+import type { Envelope } from '../a2a/envelope.js';
+import { A2A_KEYS } from '../a2a/keys.js';
+import type { ReadOptions } from '../a2a/read.js';
+import { type ChunkReader, openJsonCheck } from '../json/chunk-reader.js';
+import { screenTexts } from '../json/screen.js';
+import type { JsonValue } from '../json/value.js';
+import type { BodyHead } from '../quarantine/content/examine.js';
+import { readHead } from '../quarantine/content/head.js';
+import { denialOf, deny } from '../quarantine/reasons.js';
+import { DeniedError, refuse } from './reasons.js';
+
+export interface BodyLimits {
+  readonly maxBytes: number;
+  readonly timeoutMs: number;
+  /** Asked before each chunk is kept. */
+  readonly reserve?: (bytes: number) => boolean;
+}
+
+/** What the parser and the reader throw, under the pipeline's reason for it. */
+export function malformed(error: unknown): DeniedError {
+  return error instanceof DeniedError ? error : new DeniedError(denialOf(error));
+}
+
+function tooLarge(maxBytes: number): DeniedError {
+  return new DeniedError(deny('too_large', `The body is over ${maxBytes} bytes`));
+}
+
+/** The exact bytes of a JSON body. It is refused at the chunk that holds the first bad byte or passes a limit. */
+export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, reserve }: BodyLimits): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const declared = Number(source.headers['content-length']);
+    if (declared > maxBytes) throw tooLarge(maxBytes);
+    if (source.readableDidRead || source.readableEnded) throw refuse('body_already_read');
+    if (source.destroyed) throw refuse('body_incomplete');
+    const chunks: Buffer[] = [];
+    let length = 0;
+    let check: ChunkReader<void> | undefined;
+
+    const stop = (): void => {
+      clearTimeout(deadline);
+      check?.close();
+      source.off('data', onData).off('end', onEnd).off('close', onBreak);
+    };
+    const fail = (error: DeniedError): void => {
+      stop();
+      reject(error);
+    };
+    const onData = (chunk: Buffer): void => {
+      length += chunk.length;
+      chunks.push(chunk);
+      if (length > maxBytes) fail(tooLarge(maxBytes));
+      else if (reserve?.(chunk.length) === false) fail(refuse('gateway_busy'));
+      // With the last chunk in hand there is nothing to save by looking early, and most bodies are one chunk.
+      else if (length !== declared) inspect(chunk);
+    };
+    const inspect = (chunk: Buffer): void => {
+      try {
+        check ??= openJsonCheck({ maxBytes, declaredKeys: A2A_KEYS });
+        check.write(chunk);
+      } catch (error) {
+        fail(malformed(error));
+      }
+    };
+    const onEnd = (): void => {
+      stop();
+      resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, length));
+    };
+    const onBreak = (): void => fail(refuse('body_incomplete'));
+    const deadline = setTimeout(onBreak, timeoutMs);
+    source.on('data', onData).on('end', onEnd).on('close', onBreak);
+  });
+}
+
+export type Head = BodyHead & { readonly envelope: Envelope };
+
+/** All of a body but its content. Throws if it is not A2A. */
+export async function headOf(bytes: Buffer, options: ReadOptions & { readonly maxBytes: number }): Promise<Head> {
+  const head = await readHead(bytes, { ...options, envelope: true });
+  if ('outcome' in head) throw new DeniedError(head);
+  return head as Head;
+}
+
+function stringsIn(value: JsonValue): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** For a body that is passed on without being admitted. `ids` is ours, and so only a few levels deep. */
+export function screenIds(ids: JsonValue): void {
+  const findings = screenTexts(stringsIn(ids), { direction: 'request' });
+  if (findings.some(({ strength }) => strength === 'strong')) throw refuse('id_suspicious');
+}

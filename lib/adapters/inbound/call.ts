@@ -1,0 +1,90 @@
+import type { IncomingMessage } from 'node:http';
+import type { BodyKind, TaskState } from '../../a2a/body.js';
+import type { Operation } from '../../a2a/vocabulary.js';
+import type { WireDialect } from '../../a2a/write.js';
+import type { ContentSource } from '../../boundary/content.js';
+import { AirlockError } from '../../json/error.js';
+import type { Code } from '../../json/screen.js';
+import type { JsonObject, JsonValue } from '../../json/value.js';
+import type { Airlock } from '../../quarantine/airlock.js';
+import type { History } from '../../quarantine/stages/assembler.js';
+import type { Scope } from '../../quarantine/store/load.js';
+import { passed } from '../reasons.js';
+import type { Execution } from './executions.js';
+
+/** Who is calling, by your authentication and never by the message. */
+export interface Caller {
+  readonly tenant: string;
+  readonly source: string;
+  /** Without it, the work scope is derived from the tenant, the source and the A2A context. */
+  readonly workScope?: string | undefined;
+}
+
+/** What a handler gets in place of the peer's request. */
+export interface GuardedCall {
+  readonly caller: Caller;
+  /** Both are undefined for a push. */
+  readonly operation: Operation | undefined;
+  readonly dialect: WireDialect | undefined;
+  /** The request rebuilt from checked ids and settings. A message's content is replaced by a reference. */
+  readonly body: JsonObject;
+  /** Undefined for a call that carries no peer content, such as GetTask. */
+  readonly content: SealedContent | undefined;
+}
+
+export interface ContentFacts {
+  /** The quarantine id. */
+  readonly id: string;
+  readonly kind: BodyKind;
+  readonly taskId: string | null;
+  readonly contextId: string | null;
+  /** Set for a task and a status update. */
+  readonly state: TaskState | undefined;
+  readonly codes: readonly Code[];
+  /** Sealed, and the only form of the content that a model may see. */
+  readonly text: string;
+  readonly scope: Scope;
+}
+
+export interface SealedContent extends ContentFacts {
+  /** The earlier turns of this work scope that are neither expired nor revoked, sealed, oldest first. */
+  history(): Promise<History>;
+  /** Lets `PeerBoundary.permitted` gate an action on this content. */
+  source(): ContentSource;
+  /** Ends the run, and keeps what a retry of this message is answered with: a JSON-RPC `result`, or an HTTP+JSON body. */
+  remember(result: JsonValue): void;
+  /** Says that nothing was done with the message, so that a prompt retry runs it. */
+  release(): void;
+}
+
+export function sealedContent(
+  facts: ContentFacts,
+  peer: string,
+  airlock: Airlock,
+  execution: Execution,
+): SealedContent {
+  return {
+    ...facts,
+    async history(): Promise<History> {
+      const history = passed(await airlock.loadHistory(facts.scope));
+      return { ...history, items: history.items.filter(({ id }) => id !== facts.id) };
+    },
+    source: () => ({ trust: 'peer_untrusted', peer, tenant: facts.scope.tenant, skill: undefined, card: undefined }),
+    remember: (result) => execution.end('done', JSON.stringify(result)),
+    release: () => execution.end('released'),
+  };
+}
+
+const CALL = Symbol('a2a-airlock call');
+type Marked = IncomingMessage & { [CALL]?: GuardedCall };
+
+export function attachCall(request: IncomingMessage, call: GuardedCall): void {
+  (request as Marked)[CALL] = call;
+}
+
+/** What the guard made of a node:http, Express or Fastify request. Throws if the request did not pass one. */
+export function callOf(request: IncomingMessage | { readonly raw: IncomingMessage }): GuardedCall {
+  const call = (request as Marked)[CALL] ?? (request as { raw?: Marked }).raw?.[CALL];
+  if (call === undefined) throw new AirlockError('not_guarded', 'Mount the guard ahead of this handler');
+  return call;
+}

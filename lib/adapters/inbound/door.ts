@@ -1,0 +1,199 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Envelope } from '../../a2a/envelope.js';
+import type { ReadOptions } from '../../a2a/read.js';
+import type { BodyWriter } from '../../a2a/write.js';
+import { AirlockError } from '../../json/error.js';
+import type { Airlock } from '../../quarantine/airlock.js';
+import { isName } from '../../quarantine/arguments.js';
+import { type Head, receiveBody } from '../body.js';
+import { type AnyDenial, DeniedError, deny, passed, refuse } from '../reasons.js';
+import { workScopeOf } from '../scope.js';
+import { attachCall, type Caller, type GuardedCall, type SealedContent, sealedContent } from './call.js';
+import { type EarlierRun, type Execution, Executions, type InterruptedExecution } from './executions.js';
+import { type Reply, refusalReply } from './reply.js';
+
+type Verdict = Caller | AnyDenial | null | undefined;
+
+/** Gives the caller, or nothing to refuse it. A denial that is not a FAIL tells the peer to try again. */
+export type Authenticate = (request: IncomingMessage) => Verdict | Promise<Verdict>;
+
+export interface DoorOptions {
+  readonly airlock: Airlock;
+  /** Our agent, as the policy's peer pairs name it. */
+  readonly target: string;
+  readonly authenticate: Authenticate;
+  /** The WWW-Authenticate header of a 401. Default `Bearer`. */
+  readonly challenge?: string;
+  /** For your log. A denial holds no peer text. */
+  readonly onRefusal?: (denial: AnyDenial, caller: Caller | undefined) => void;
+  /** Default 30 s. */
+  readonly bodyTimeoutMs?: number;
+  /** Of all the bodies that are arriving or being admitted. Default 256 MiB. */
+  readonly maxBufferedBytes?: number;
+  /** How long after a crash its executions count as interrupted. Default 15 s. */
+  readonly leaseMs?: number;
+}
+
+/** One request on its way through. The writer and id are the best known so far, for the wording of a refusal. */
+export interface Exchange {
+  readonly request: IncomingMessage;
+  readonly response: ServerResponse;
+  writer: BodyWriter;
+  rpcId: Envelope['rpcId'];
+  bufferedBytes: number;
+  /** From then on the pipeline does the counting. */
+  reachedPipeline: boolean;
+}
+
+export type Delivery =
+  | { readonly id: string; readonly content: SealedContent; readonly execution: Execution }
+  | { readonly id: string; readonly earlier: EarlierRun };
+
+const JSON_CONTENT_TYPE = /^application\/(?:a2a\+)?json\s*(?:;\s*charset="?utf-?8"?\s*)?;?$/i;
+/** Closing on a peer that is still sending would lose it our answer, so its bytes are discarded for this long. */
+const LINGER_MS = 5000;
+
+/** What the gateway and the push receiver share, and all that the framework adapters see of either. */
+export abstract class Door {
+  protected readonly airlock: Airlock;
+  protected readonly target: string;
+  readonly #options: DoorOptions;
+  readonly #executions: Executions;
+  #freeBytes: number;
+
+  protected constructor(options: DoorOptions, startsAtOnce: boolean) {
+    if (typeof options.authenticate !== 'function' || !options.target) {
+      throw new AirlockError('invalid_options', 'A guard needs `target` and `authenticate(request)`');
+    }
+    this.airlock = options.airlock;
+    this.target = options.target;
+    this.#options = options;
+    this.#executions = new Executions(options.airlock.database('runtime'), options.leaseMs ?? 15_000, startsAtOnce);
+    this.#freeBytes = options.maxBufferedBytes ?? 256 << 20;
+  }
+
+  /** Gives the reply to send, or nothing if the request goes on to its handler, where `callOf` finds the call. */
+  async receive(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
+    const writer = this.writerFor(request);
+    const exchange: Exchange = { request, response, writer, rpcId: null, bufferedBytes: 0, reachedPipeline: false };
+    let caller: Caller | undefined;
+    try {
+      caller = await this.#authenticate(request);
+      const outcome = await this.pass(exchange, caller);
+      if ('status' in outcome) return outcome;
+      attachCall(request, outcome);
+      return undefined;
+    } catch (error) {
+      return this.#refusal(error instanceof DeniedError ? error.denial : deny('gateway_failed'), exchange, caller);
+    } finally {
+      this.#freeBytes += exchange.bufferedBytes;
+    }
+  }
+
+  /** The messages of a tenant whose run began or was about to, and never ended well. Newest first. */
+  interrupted(tenant: string, limit = 1000): Promise<InterruptedExecution[]> {
+    return this.#executions.interrupted(tenant, limit);
+  }
+
+  /** Call it after the server has stopped, and before the airlock is closed. */
+  close(): Promise<void> {
+    return this.#executions.close();
+  }
+
+  protected abstract writerFor(request: IncomingMessage): BodyWriter;
+
+  /** Throws DeniedError to refuse. */
+  protected abstract pass(exchange: Exchange, caller: Caller): Promise<GuardedCall | Reply>;
+
+  protected async receiveJson(exchange: Exchange, maxBytes: number): Promise<Buffer> {
+    const { headers } = exchange.request;
+    const hasBody = headers['transfer-encoding'] !== undefined || Number(headers['content-length']) > 0;
+    const isPlain = (headers['content-encoding'] ?? 'identity').toLowerCase() === 'identity';
+    if (hasBody && !(isPlain && JSON_CONTENT_TYPE.test(headers['content-type'] ?? ''))) {
+      throw refuse('content_type_not_supported');
+    }
+    const reserve = (length: number): boolean => {
+      exchange.bufferedBytes += length;
+      this.#freeBytes -= length;
+      return this.#freeBytes >= 0;
+    };
+    return receiveBody(exchange.request, { maxBytes, timeoutMs: this.#options.bodyTimeoutMs ?? 30_000, reserve });
+  }
+
+  /** Admits a body, claims its one run, and loads it. The claim comes first, so that no load goes unrecorded. */
+  protected async deliver(
+    exchange: Exchange,
+    caller: Caller,
+    body: { readonly bytes: Buffer; readonly head: Head; readonly contextId: string | null },
+    options: ReadOptions,
+  ): Promise<Delivery> {
+    const { airlock, target } = this;
+    const { tenant, source } = caller;
+    const { bytes, head, contextId } = body;
+    const workScope = caller.workScope ?? workScopeOf(tenant, source, contextId ?? head.taskId ?? '');
+    exchange.reachedPipeline = true;
+    const { id, codes } = passed(await airlock.admit(bytes, { tenant, source, target, workScope }, options));
+
+    const claim = await this.#executions.claim(tenant, id);
+    if (claim.status === 'done') return { id, earlier: claim };
+    if (claim.status !== 'taken') {
+      throw new DeniedError(
+        deny(claim.status === 'running' ? 'execution_running' : 'execution_interrupted', undefined, id),
+      );
+    }
+    const { execution } = claim;
+    const scope = { tenant, target, workScope };
+    const loaded = await airlock.loadForContext(id, scope, { useId: execution.useId });
+    if (loaded.outcome !== 'PASS') {
+      // An attempt that never ran used up the one load, and the time for repeating it has passed.
+      const isSpent = loaded.reason === 'already_loaded';
+      execution.end(isSpent ? 'failed' : 'released');
+      throw new DeniedError(isSpent ? deny('execution_interrupted', undefined, id) : loaded);
+    }
+    if (exchange.response.destroyed) {
+      execution.end('released');
+      throw refuse('body_incomplete');
+    }
+    exchange.response.once('close', () => this.afterResponse(execution, exchange.response));
+    const { kind, taskId } = head;
+    const facts = { id, kind, taskId, contextId, state: head.tasks?.[0]?.state, codes, text: loaded.text, scope };
+    return { id, content: sealedContent(facts, source, airlock, execution), execution };
+  }
+
+  /** A handler's run ends with its response, even if the peer has not waited for that. */
+  protected afterResponse(execution: Execution, response: ServerResponse): void {
+    if (response.statusCode >= 500) execution.end('failed');
+    else if (response.writableEnded) execution.end('done');
+    else execution.watch(() => response.writableEnded);
+  }
+
+  async #authenticate(request: IncomingMessage): Promise<Caller> {
+    let verdict: Verdict;
+    try {
+      verdict = await this.#options.authenticate(request);
+    } catch {
+      throw refuse('authentication_failed');
+    }
+    if (!verdict) throw refuse('unauthenticated');
+    if (typeof verdict === 'object' && 'outcome' in verdict) {
+      throw refuse(verdict.outcome === 'FAIL' ? 'unauthenticated' : 'authentication_failed', verdict.reason);
+    }
+    if (!isName(verdict.tenant) || !isName(verdict.source)) throw refuse('authentication_failed');
+    return verdict;
+  }
+
+  #refusal(denial: AnyDenial, exchange: Exchange, caller: Caller | undefined): Reply {
+    const { request } = exchange;
+    if (!request.complete && !request.destroyed) {
+      setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
+    }
+    try {
+      if (caller !== undefined && !exchange.reachedPipeline)
+        void this.airlock.countRefusal(caller.tenant, denial.reason);
+      this.#options.onRefusal?.(denial, caller);
+    } catch {
+      // A faulty log must not cost the peer its answer.
+    }
+    return refusalReply(denial, exchange.writer, exchange.rpcId, this.#options.challenge ?? 'Bearer');
+  }
+}

@@ -1,0 +1,43 @@
+import { ServerCallContext, type User } from '@a2a-js/sdk/server';
+import { AirlockError } from '../../json/error.js';
+import type { Caller } from '../inbound/call.js';
+import type { Delivery } from '../inbound/door.js';
+
+/** The SDK hands its user to the request handler and the executor, so the call travels with it, out of sight of a log. */
+export class GuardedUser implements User {
+  readonly isAuthenticated = true;
+  readonly userName: string;
+  readonly #caller: Caller;
+  readonly #delivery: Delivery | undefined;
+
+  constructor(caller: Caller, delivery?: Delivery) {
+    this.userName = caller.source;
+    this.#caller = caller;
+    this.#delivery = delivery;
+  }
+
+  get caller(): Caller {
+    return this.#caller;
+  }
+
+  get delivery(): Delivery | undefined {
+    return this.#delivery;
+  }
+}
+
+export function guardedUser(user: User | undefined): GuardedUser {
+  if (user instanceof GuardedUser) return user;
+  throw new AirlockError('not_guarded', 'This call did not come through the guard and its sdkOptions');
+}
+
+interface ContextOptions {
+  readonly user: User | undefined;
+  readonly extensions?: string[] | undefined;
+  readonly requestedVersion?: string | undefined;
+}
+
+/** Unlike the SDK's own builder, it takes the tenant from authentication and leaves the peer's headers out. */
+export function buildContext({ user, extensions, requestedVersion }: ContextOptions): ServerCallContext {
+  const { tenant } = guardedUser(user).caller;
+  return new ServerCallContext({ user, tenant, requestedVersion, requestedExtensions: extensions });
+}
