@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { defineDocument } from '../evidence/document.js';
+import { type Document, defineDocument } from '../evidence/document.js';
 import { openSignedPolicy, type PolicySource, type SignedPolicy } from '../evidence/policy.js';
 import { Exact, Positive, Text } from './schema.js';
 
@@ -15,11 +15,11 @@ const PolicySchema = Exact({
     Type.String({ pattern: '^.+@sha256:[a-f0-9]{64}$', description: 'an image name, @sha256: and a digest' }),
   ),
 });
-const PolicyDocument = defineDocument(PolicySchema);
+export const MANIFEST_POLICY: Document<Static<typeof PolicySchema>> = defineDocument(PolicySchema);
 
 export type ManifestPolicy = SignedPolicy<Readonly<Static<typeof PolicySchema>>>;
 
 /** Opens the signed, pinned policy under which a registry issues discovery records. Throws AirlockError. */
 export function loadManifestPolicy(source: PolicySource): ManifestPolicy {
-  return openSignedPolicy(PolicyDocument, source);
+  return openSignedPolicy(MANIFEST_POLICY, source);
 }
