@@ -8,8 +8,8 @@ export interface Finding {
   readonly strength: Strength;
 }
 
-/** Its path is the first `sharedSteps` of the path before it, and then its own. */
-export type NativeFinding = readonly [codes: number, isStrong: boolean, sharedSteps: number, ownSteps: PathStep[]];
+/** Its path is the first `sharedSteps` of the path before it, and then its own: a `PathStep[]` as JSON text. */
+export type NativeFinding = readonly [codes: number, isStrong: boolean, sharedSteps: number, ownSteps: string];
 
 /** A peer could put a thousand findings under one huge key. Past this length a path goes on by positions. */
 const LONGEST_WHOLE_PATH = 16_384;
@@ -28,10 +28,14 @@ export function readSafeFindings(findings: readonly NativeFinding[], declaredKey
 }
 
 function read(findings: readonly NativeFinding[], extend: (path: string, step: PathStep) => string): Finding[] {
-  const prefixes: string[] = [];
+  const prefixes = [''];
   return findings.map(([codes, isStrong, sharedSteps, ownSteps]) => {
-    prefixes.length = sharedSteps;
-    for (const step of ownSteps) prefixes.push(extend(prefixes.at(-1) ?? '', step));
-    return { path: prefixes.at(-1) ?? '', codes: codesOf(codes), strength: isStrong ? 'strong' : 'weak' };
+    let depth = sharedSteps;
+    let path = prefixes[depth] ?? '';
+    for (const step of JSON.parse(ownSteps) as PathStep[]) {
+      path = extend(path, step);
+      prefixes[++depth] = path;
+    }
+    return { path, codes: codesOf(codes), strength: isStrong ? 'strong' : 'weak' };
   });
 }

@@ -17,7 +17,7 @@ export function formatPath(steps: readonly PathStep[], declaredKeys?: ReadonlySe
 }
 
 export function extendWholePath(path: string, step: PathStep): string {
-  if (typeof step === 'number') return `${path}[${step}]`;
+  if (typeof step === 'number') return path + (step === 0 ? '[0]' : `[${step}]`);
   return PLAIN_KEY.test(step.key) ? joinWithDot(path, step.key) : `${path}[${JSON.stringify(step.key)}]`;
 }
 

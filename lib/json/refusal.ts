@@ -1,6 +1,6 @@
 import { AirlockError } from './error.js';
 import { type JsonOptions, maxBytesOf, maxDepthOf } from './limits.js';
-import { formatPath, type PathStep } from './path.js';
+import { formatPath } from './path.js';
 
 export type JsonErrorCode =
   | 'invalid_json'
@@ -17,7 +17,8 @@ export type JsonErrorCode =
 interface Refusal {
   readonly problem: number;
   readonly offset: number;
-  readonly steps: readonly PathStep[];
+  /** The JSON text of a `PathStep[]`. */
+  readonly steps: string;
 }
 
 /** In the order of `Problem` in native/json/failure.h, which starts with "none". */
@@ -25,7 +26,7 @@ const PROBLEMS: readonly (readonly [JsonErrorCode, string] | undefined)[] = [
   undefined,
   ['invalid_json', 'The JSON ends before it is complete'],
   ['invalid_json', 'The input holds no JSON value'],
-  ['invalid_json', 'Expected a JSON value (JSON has no comments, trailing commas or single quotes)'],
+  ['invalid_json', 'Expected a JSON value (JSON has no NaN, Infinity, comments, trailing commas or single quotes)'],
   ['invalid_json', 'Expected a key in double quotes (JSON has no comments, trailing commas or single quotes)'],
   ['invalid_json', 'Expected a colon after the key'],
   ['invalid_json', 'Expected a comma or the closing bracket'],
@@ -50,7 +51,7 @@ export function explainRefusal(thrown: unknown, options: JsonOptions | undefined
   if (explanation === undefined) return thrown;
   const [code, cause] = explanation;
   const { offset, steps } = thrown as Refusal;
-  const path = formatPath(steps, options?.declaredKeys);
+  const path = formatPath(JSON.parse(steps), options?.declaredKeys);
   let message = `${cause}, at byte ${offset}${path === '' ? '' : ` (${path})`}.`;
   if (code === 'too_large') message = `${cause} of ${maxBytesOf(options)} bytes.`;
   if (code === 'too_deep') message = `${cause} of ${maxDepthOf(options)} levels, at byte ${offset}.`;

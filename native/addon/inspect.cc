@@ -25,7 +25,7 @@ Napi::Array FindingsToJs(Napi::Env env, const std::vector<json::LocatedFinding>&
 // input.
 Napi::Value InspectionToJs(Napi::Env env, const json::Inspection& inspection) {
   const std::array hex = {ToHex(inspection.sha256), ToHex(inspection.canonical_sha256)};
-  const Napi::String digests = AsciiString(env, {reinterpret_cast<const char*>(hex.data()), sizeof hex});
+  const Napi::Value digests = AsciiString(env, {reinterpret_cast<const char*>(hex.data()), sizeof hex});
   if (inspection.findings.empty()) return digests;
   Napi::Array both = Napi::Array::New(env, 2);
   both.Set(0u, digests);

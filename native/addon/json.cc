@@ -1,5 +1,7 @@
 #include "addon/json.h"
 
+#include <charconv>
+
 #include "addon/module.h"
 #include "addon/values.h"
 #include "json/canonical_writer.h"
@@ -11,19 +13,38 @@ json::Limits LimitsOf(Napi::Value max_bytes, Napi::Value max_depth) {
   return {max_bytes.As<Napi::Number>().Uint32Value(), max_depth.As<Napi::Number>().Uint32Value()};
 }
 
-Napi::Array PathToJs(Napi::Env env, const json::Path& path) {
-  Napi::Array steps = Napi::Array::New(env, path.size());
-  for (uint32_t i = 0; i < path.size(); ++i) {
-    if (path[i].is_member) {
-      Napi::Object member = Napi::Object::New(env);
-      member.Set("key", path[i].key);
-      member.Set("position", path[i].position);
-      steps.Set(i, member);
+namespace {
+
+void AppendNumber(std::string& text, uint32_t number) {
+  char digits[10];
+  text.append(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
+}
+
+void AppendEscaped(std::string& text, std::string_view key) {
+  for (const char byte : key) {
+    char escape[json::kLongestEscape];
+    if (json::NeedsEscape(static_cast<uint8_t>(byte))) {
+      text.append(escape, json::WriteEscape(byte, escape));
     } else {
-      steps.Set(i, path[i].position);
+      text.push_back(byte);
     }
   }
-  return steps;
+}
+
+}  // namespace
+
+Napi::Value PathToJs(Napi::Env env, const json::Path& path) {
+  std::string text = "[";
+  for (const json::PathStep& step : path) {
+    if (text.size() > 1) text.push_back(',');
+    if (step.is_member) {
+      AppendEscaped(text.append(R"({"key":")"), step.key);
+      text.append(R"(","position":)");
+    }
+    AppendNumber(text, step.position);
+    if (step.is_member) text.push_back('}');
+  }
+  return Napi::String::New(env, text.append("]"));
 }
 
 Napi::Object RefusalToJs(Napi::Env env, const json::Failure& failure) {
@@ -95,7 +116,7 @@ Napi::Value CheckJson(const Napi::CallbackInfo& info) {
   parser.Release();
   if (big_integers.empty()) return TextToJs(env, bytes.view(), parser.is_ascii());
 
-  const Napi::String text = TextToJs(env, QuoteBigIntegers(bytes.view(), big_integers), parser.is_ascii());
+  const Napi::Value text = TextToJs(env, QuoteBigIntegers(bytes.view(), big_integers), parser.is_ascii());
   big_integers.Reset();
   Napi::Array wrapped = Napi::Array::New(env, 1);
   wrapped.Set(0u, text);

@@ -14,8 +14,9 @@ namespace airlock::addon {
 // The two numbers that `maxBytesOf` and `maxDepthOf` in lib/json/limits.ts give.
 json::Limits LimitsOf(Napi::Value max_bytes, Napi::Value max_depth);
 
-// A `PathStep[]`, for `formatPath` in lib/json/path.ts.
-Napi::Array PathToJs(Napi::Env env, const json::Path& path);
+// The JSON text of a `PathStep[]` (lib/json/path.ts). A peer chooses how many steps there are, and N-API is slow at
+// each.
+Napi::Value PathToJs(Napi::Env env, const json::Path& path);
 
 // A `Refusal`, which `explainRefusal` in lib/json/refusal.ts turns into an AirlockError. It holds keys, which are peer
 // text, so it must never reach a user as it is.

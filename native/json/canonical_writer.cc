@@ -1,7 +1,5 @@
 #include "json/canonical_writer.h"
 
-#include "json/escape.h"
-
 namespace airlock::json {
 namespace {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "json/escape.h"
 #include "json/handler.h"
 #include "json/key_order.h"
 #include "json/utf8.h"
@@ -33,7 +34,7 @@ class CanonicalWriter : public Handler {
     is_verbatim_ = false;
     if (begin != uncopied_) CopyUpTo(begin, begin);
     uncopied_ = end;
-    code < ' ' || code == '"' || code == '\\' ? AppendEscape(static_cast<char>(code)) : AppendUtf8(draft_, code);
+    NeedsEscape(code) ? AppendEscape(static_cast<char>(code)) : AppendUtf8(draft_, code);
   }
 
   AIRLOCK_INLINE Problem Number(const NumberToken& number) {

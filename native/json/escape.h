@@ -23,7 +23,9 @@ inline constexpr auto kShortEscapes = [] {
 
 inline constexpr size_t kLongestEscape = 6;
 
-// Writes a quote, a backslash or a control character as RFC 8785 does. Returns the size.
+constexpr bool NeedsEscape(char32_t code) { return code < ' ' || code == '"' || code == '\\'; }
+
+// Writes a character that needs an escape as RFC 8785 does. Returns the size.
 inline size_t WriteEscape(char character, char* out) {
   out[0] = '\\';
   for (size_t i = 0; i < kShortEscaped.size(); ++i) {

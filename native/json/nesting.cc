@@ -16,6 +16,7 @@ void Nesting::Reset() {
 Path Nesting::CurrentPath(size_t skipped) const {
   const KeyList all_keys = {key_bytes_.begin(), key_bounds_.begin(), key_bounds_.size() - 1};
   Path path;
+  path.reserve(depth() - skipped);
   for (size_t level = skipped + 1; level < frames_.size(); ++level) {
     const Frame& frame = frames_[level];
     const size_t key = frame.first_key + frame.position;

@@ -51,6 +51,7 @@ describe('inspect', () => {
       'legs[2][0]',
       '#1',
     ]);
+    expect(pathsOf({ '"\\\n\0é😀': HOSTILE })).toEqual(['["\\"\\\\\\n\\u0000é😀"]']);
     expect(pathsOf({ far: [...Array(20_000).fill('Fine.\n'), HOSTILE] })).toEqual(['far[20000]']);
   });
 
