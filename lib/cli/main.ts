@@ -27,6 +27,15 @@ const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]
   sign: ["Sign a file, in cosign's format", () => import('./commands/sign.js')],
   verify: ["Check a file's signature", () => import('./commands/verify.js')],
   // Running a gateway
+  doctor: ['Check keys, policies, logins and the database', () => import('./commands/doctor.js')],
+  work: ['Take up what a crashed process left in quarantine', () => import('./commands/work.js')],
+  list: ["List a tenant's records", () => import('./commands/list.js')],
+  show: ['Explain what became of a record', () => import('./commands/show.js')],
+  revoke: ['Withdraw a promoted fragment', () => import('./commands/revoke.js')],
+  readmit: ["Send a refused message through today's policy", () => import('./commands/readmit.js')],
+  reconcile: ['Check that every message is accounted for', () => import('./commands/reconcile.js')],
+  sweep: ['Sign expiries, and erase what is past a retention', () => import('./commands/sweep.js')],
+  evidence: ["Export a tenant's evidence, or replay it offline", () => import('./commands/evidence.js')],
 };
 
 async function run(words: readonly string[]): Promise<void> {
