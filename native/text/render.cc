@@ -20,13 +20,14 @@ bool EndsWithPosition(std::string_view key) {
 // Half a word could be half of an identifier, which redaction would no longer recognise.
 std::string_view WholeWordsBefore(std::string_view text, size_t offset) {
   const auto is_in_word = [](char c) { return c > ' ' && c < '\x7F'; };
+  while ((At(text, offset) & 0xC0) == 0x80) --offset;
   if (is_in_word(At(text, offset))) offset = SkipBack(text, offset, is_in_word);
   return text.substr(0, SkipBack(text, std::min(offset, text.size()), IsBlank));
 }
 
 }  // namespace
 
-void Renderer::Reset(Sanitizer& sanitizer, Screener* screener, Cut cut) {
+void Renderer::Reset(Sanitizer& sanitizer, DoubleScreener* screener, Cut cut) {
   sanitizer_ = &sanitizer;
   screener_ = screener;
   cut_ = cut;
@@ -64,8 +65,16 @@ void Renderer::Key(std::string_view key) {
   ++frame.members;
 }
 
+Sanitizer::Result Renderer::Sanitize(std::string_view text, Label label, StringKind kind) {
+  const Sanitizer::Result result = sanitizer_->Text(text, label);
+  if (!result.cleaned.empty() && screener_ != nullptr) {
+    screener_->AddCleaned(result.cleaned, text.size() - result.cleaned.size(), kind);
+  }
+  return result;
+}
+
 Label Renderer::WriteNewKey(std::string_view key, KnownKey& known) {
-  const Sanitizer::Result sanitized = sanitizer_->Text(key, Label::kNone);
+  const Sanitizer::Result sanitized = Sanitize(key, Label::kNone, StringKind::kKey);
   // "phone2" is a phone.
   const Label label = LabelAtEnd(sanitized.text.substr(0, SkipBack(sanitized.text, sanitized.text.size(), IsDigit)));
   const auto start = static_cast<uint32_t>(output_.size());
@@ -110,7 +119,7 @@ void Renderer::WriteEscaped(const Sanitizer::Result& sanitized) {
 }
 
 void Renderer::WriteValue(std::string_view text) {
-  const Sanitizer::Result sanitized = sanitizer_->Text(text, frames_.back().label);
+  const Sanitizer::Result sanitized = Sanitize(text, frames_.back().label, StringKind::kValue);
   output_.Push('"');
   WriteEscaped(sanitized);
   std::memcpy(output_.Extend(2), "\",", 2);

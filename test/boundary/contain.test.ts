@@ -165,6 +165,20 @@ test('cleaning never assembles what the screen did not see', () => {
   );
 });
 
+test('no place in a hostile case hides it from the screen and leaves it whole for the reader', () => {
+  for (const { output, hostile } of PEER_CORPUS) {
+    const characters = [...(hostile ? ((output as any).note ?? '') : '')];
+    for (let place = 0; place < characters.length; place++) {
+      const hidden = characters.toSpliced(place, 0, '\u200b').join('');
+      const content = contain(hidden);
+      const asRead = contain(unseal(content.text).value);
+      expect(content.codes).toEqual(expect.arrayContaining([...asRead.codes]));
+      if (asRead.strength === 'strong') expect(content.strength).toBe('strong');
+      expect(screen(delivered(hidden, truncating))).toEqual([]);
+    }
+  }
+});
+
 describe('truncate', () => {
   test.each([
     [ORDER, ''],
