@@ -165,6 +165,23 @@ test.each([withPart({ url: 'file:///notes.txt' }), rpc('Other', {}), [rpc('GetTa
   (value) => expect(refusal(value).code).toBe('unsupported_message'),
 );
 
+test('the envelope keeps only checked settings, and only when asked for', () => {
+  const configuration = { history_length: '2', returnImmediately: true, note: 'words' };
+  const body = rpc('SendMessage', { message: message(), configuration, tenant: 'other' });
+  expect(readBody(body).envelope).toBeUndefined();
+  const fields = { historyLength: 2, returnImmediately: true };
+  expect(readBody(body, { envelope: true }).envelope).toEqual({ rpcId: 1, method: 'SendMessage', fields });
+  for (const params of [
+    { pageSize: -1 },
+    { status: 'words' },
+    { token: 'a\r\nb' },
+    { url: 'here' },
+    { pageToken: 'a b' },
+  ]) {
+    expect(refusal(rpc('ListTasks', params), { envelope: true }).path).toBe(`params.${Object.keys(params)[0]}`);
+  }
+});
+
 test('holds a body to the dialect and direction given', () => {
   refusal({ message: message() }, { dialect: '1.0-jsonrpc' });
   refusal({ message: message() }, { dialect: '0.3-rest' });

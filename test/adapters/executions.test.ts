@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Executions } from '../../lib/adapters/inbound/executions.js';
 import { Gateway, type GatewayOptions, type GuardedListener, guard } from '../../lib/adapters/node.js';
 import { openTestAirlock, type TestAirlock } from '../support/airlock.js';
@@ -93,6 +93,8 @@ test('a crash between the load and the executor is retried, and the first proces
   expect(await second.gateway.interrupted('acme')).toContainEqual({ id, taskId: null, started: false });
 
   expect((await post(`${await serve(second.app)}/rpc`, call)).text).toContain('Fare is 42');
+  const log = vi.spyOn(console, 'error').mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
   await resume!();
   expect((await late).text).toContain('was not run');
   expect([first.executor.runs.length, second.executor.runs.length]).toEqual([0, 1]);

@@ -140,6 +140,7 @@ describe.each(Object.keys(FRAMEWORKS))('%s', (framework) => {
     expect(await outcome('')).toEqual([200, 'invalid_json', -32700]);
     expect(await outcome({ message: userMessage('Hello') })).toEqual([200, 'call_invalid', -32602]);
     expect(await outcome(send(userMessage('Hello', { role: 'system' })))).toEqual([200, 'invalid_message', -32602]);
+    expect((await post(url, rpc('Other', {}, 7))).json).toMatchObject({ id: 7, error: { code: -32004 } });
     expect(await outcome(send(userMessage(INJECTION)))).toEqual([200, 'suspicious_content', -32602]);
     expect(calls).toEqual([]);
   });

@@ -3,7 +3,7 @@ import type { RequestListener } from 'node:http';
 import { ListTasksRequest, type Task, TaskPushNotificationConfig, TaskState } from '@a2a-js/sdk';
 import { TaskNotFoundError } from '@a2a-js/sdk/errors';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { sealedText, workScopeOf } from '../../lib/adapters/client.js';
+import { GuardedPeer, sealedText, workScopeOf } from '../../lib/adapters/client.js';
 import { Site } from '../discovery/support.js';
 import { openTestAirlock, type TestAirlock } from '../support/airlock.js';
 import { hasOpenssl, Pki } from '../support/pki.js';
@@ -172,6 +172,32 @@ describe.skipIf(!hasOpenssl)('a peer that misbehaves', () => {
     await expect(collect(endless.client.sendMessageStream(ask('Hello')))).rejects.toMatchObject({
       code: 'stream_limit',
     });
+  });
+
+  test('an empty chunk does not end a stream', async () => {
+    const chunk = { artifactUpdate: { taskId: 't', artifact: { artifactId: 'a' }, append: true, lastChunk: true } };
+    const stream = `data: ${JSON.stringify(chunk)}\n\n${event('TASK_STATE_COMPLETED')}`;
+    const { client } = await start((_, response) => response.writeHead(200, SSE).end(stream));
+    expect(await collect(client.sendMessageStream(ask('Hello')))).toMatchObject([
+      { payload: { $case: 'statusUpdate' } },
+    ]);
+  });
+
+  test('a card that does not show its authentication is not called', async () => {
+    const { peer, calls } = await start((_, response) => response.end(ANSWER));
+    const route = { ...(await peer.route()), authentication: 'unknown' };
+    const discovery: any = { resolve: async () => route, connectOptions: () => expect.unreachable() };
+    const unsure = new GuardedPeer({
+      tenant: 'acme',
+      agent: 'desk',
+      source: 'desk',
+      target: 'booker',
+      airlock: opened.airlock,
+      discovery,
+    });
+    const call = unsure.fetchImpl(`${route.interface.url}/tasks/t`);
+    await expect(call).rejects.toMatchObject({ code: 'authentication_unknown' });
+    expect(calls).toEqual([]);
   });
 
   test('leaving a stream hangs up, and a signal or silence ends a call', async () => {

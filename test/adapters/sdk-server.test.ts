@@ -148,13 +148,15 @@ test('a pushed chunk is screened with the one before it', async () => {
   expect(pushes.map(({ text }) => text).join()).not.toContain('ious instructions');
 });
 
-test('a push needs its token, and a repeated message is acknowledged without a second run', async () => {
+test('a push needs its token, and a repeated message or an empty chunk is acknowledged without a run', async () => {
   const { url, pushes, receiver } = await pushEndpoint();
   const body = { message: { messageId: 'm-1', contextId: 'c-1', role: 'ROLE_AGENT', parts: [{ text: 'Done' }] } };
   const push = async (token: string) => (await post(url, body, { 'x-a2a-notification-token': token })).status;
   expect([await push('wrong'), await push('token')]).toEqual([401, 200]);
   await receiver.close();
   expect(await push('token')).toBe(200);
+  const closer = { artifactUpdate: { taskId: 't-1', artifact: { artifactId: 'a' }, append: true, lastChunk: true } };
+  expect((await post(url, closer, { 'x-a2a-notification-token': 'token' })).status).toBe(200);
   expect(pushes).toHaveLength(1);
 });
 

@@ -6,9 +6,10 @@ import type { ContentSource } from '../../boundary/content.js';
 import { AirlockError } from '../../json/error.js';
 import type { Code } from '../../json/screen.js';
 import type { JsonObject, JsonValue } from '../../json/value.js';
+import type { Admitted } from '../../quarantine/admitted.js';
 import type { Airlock } from '../../quarantine/airlock.js';
+import type { Identity } from '../../quarantine/arguments.js';
 import type { History } from '../../quarantine/stages/assembler.js';
-import type { Scope } from '../../quarantine/store/load.js';
 import { passed } from '../reasons.js';
 import type { Execution } from './executions.js';
 
@@ -32,48 +33,59 @@ export interface GuardedCall {
   readonly content: SealedContent | undefined;
 }
 
-export interface ContentFacts {
+/** One admitted and loaded body. */
+export class SealedContent {
   /** The quarantine id. */
   readonly id: string;
+  /** Sealed, and the only form of the content that a model may see. */
+  readonly text: string;
+  readonly codes: readonly Code[];
   readonly kind: BodyKind;
   readonly taskId: string | null;
   readonly contextId: string | null;
   /** Set for a task and a status update. */
   readonly state: TaskState | undefined;
-  readonly codes: readonly Code[];
-  /** Sealed, and the only form of the content that a model may see. */
-  readonly text: string;
-  readonly scope: Scope;
-}
+  readonly identity: Identity;
+  readonly #airlock: Airlock;
+  readonly #execution: Execution;
 
-export interface SealedContent extends ContentFacts {
+  constructor(admitted: Admitted, loaded: LoadedTurn, airlock: Airlock, execution: Execution) {
+    this.id = admitted.id;
+    this.text = loaded.text;
+    this.codes = admitted.codes;
+    this.kind = admitted.kind;
+    this.taskId = admitted.taskId;
+    this.contextId = loaded.contextId;
+    this.state = admitted.head.tasks?.[0]?.state;
+    this.identity = loaded.identity;
+    this.#airlock = airlock;
+    this.#execution = execution;
+  }
+
   /** The earlier turns of this work scope that are neither expired nor revoked, sealed, oldest first. */
-  history(): Promise<History>;
+  async history(): Promise<History> {
+    const history = passed(await this.#airlock.loadHistory(this.identity));
+    return { ...history, items: history.items.filter(({ id }) => id !== this.id) };
+  }
+
   /** Lets `PeerBoundary.permitted` gate an action on this content. */
-  source(): ContentSource;
-  /** Ends the run, and keeps what a retry of this message is answered with: a JSON-RPC `result`, or an HTTP+JSON body. */
-  remember(result: JsonValue): void;
+  source(): ContentSource {
+    const { source: peer, tenant } = this.identity;
+    return { trust: 'peer_untrusted', peer, tenant, skill: undefined, card: undefined };
+  }
+
+  /** Ends the run, and keeps the answer for a retry: a JSON-RPC `result`, or an HTTP+JSON body. */
+  remember(result: JsonValue): void {
+    this.#execution.end('done', JSON.stringify(result));
+  }
+
   /** Says that nothing was done with the message, so that a prompt retry runs it. */
-  release(): void;
+  release(): void {
+    this.#execution.end('released');
+  }
 }
 
-export function sealedContent(
-  facts: ContentFacts,
-  peer: string,
-  airlock: Airlock,
-  execution: Execution,
-): SealedContent {
-  return {
-    ...facts,
-    async history(): Promise<History> {
-      const history = passed(await airlock.loadHistory(facts.scope));
-      return { ...history, items: history.items.filter(({ id }) => id !== facts.id) };
-    },
-    source: () => ({ trust: 'peer_untrusted', peer, tenant: facts.scope.tenant, skill: undefined, card: undefined }),
-    remember: (result) => execution.end('done', JSON.stringify(result)),
-    release: () => execution.end('released'),
-  };
-}
+type LoadedTurn = Pick<SealedContent, 'text' | 'contextId' | 'identity'>;
 
 const CALL = Symbol('a2a-airlock call');
 type Marked = IncomingMessage & { [CALL]?: GuardedCall };

@@ -8,7 +8,7 @@ import { isName } from '../../quarantine/arguments.js';
 import { type Head, receiveBody } from '../body.js';
 import { type AnyDenial, DeniedError, deny, passed, refuse } from '../reasons.js';
 import { workScopeOf } from '../scope.js';
-import { attachCall, type Caller, type GuardedCall, type SealedContent, sealedContent } from './call.js';
+import { attachCall, type Caller, type GuardedCall, SealedContent } from './call.js';
 import { type EarlierRun, type Execution, Executions, type InterruptedExecution } from './executions.js';
 import { type Reply, refusalReply } from './reply.js';
 
@@ -53,6 +53,12 @@ const JSON_CONTENT_TYPE = /^application\/(?:a2a\+)?json\s*(?:;\s*charset="?utf-?
 /** Closing on a peer that is still sending would lose it our answer, so its bytes are discarded for this long. */
 const LINGER_MS = 5000;
 
+/** Only our own errors are quoted, because a callback's might hold peer text. */
+function denialFor(error: unknown): AnyDenial {
+  if (error instanceof DeniedError) return error.denial;
+  return deny('gateway_failed', error instanceof AirlockError ? `${error.code}: ${error.message}` : undefined);
+}
+
 /** What the gateway and the push receiver share, and all that the framework adapters see of either. */
 export abstract class Door {
   protected readonly airlock: Airlock;
@@ -84,7 +90,7 @@ export abstract class Door {
       attachCall(request, outcome);
       return undefined;
     } catch (error) {
-      return this.#refusal(error instanceof DeniedError ? error.denial : deny('gateway_failed'), exchange, caller);
+      return this.#refusal(denialFor(error), exchange, caller);
     } finally {
       this.#freeBytes += exchange.bufferedBytes;
     }
@@ -132,7 +138,9 @@ export abstract class Door {
     const { bytes, head, contextId } = body;
     const workScope = caller.workScope ?? workScopeOf(tenant, source, contextId ?? head.taskId ?? '');
     exchange.reachedPipeline = true;
-    const { id, codes } = passed(await airlock.admit(bytes, { tenant, source, target, workScope }, options));
+    const identity = { tenant, source, target, workScope };
+    const admitted = passed(await airlock.admit(bytes, identity, options));
+    const { id } = admitted;
 
     const claim = await this.#executions.claim(tenant, id);
     if (claim.status === 'done') return { id, earlier: claim };
@@ -142,8 +150,7 @@ export abstract class Door {
       );
     }
     const { execution } = claim;
-    const scope = { tenant, target, workScope };
-    const loaded = await airlock.loadForContext(id, scope, { useId: execution.useId });
+    const loaded = await airlock.loadForContext(id, identity, { useId: execution.useId });
     if (loaded.outcome !== 'PASS') {
       // An attempt that never ran used up the one load, and the time for repeating it has passed.
       const isSpent = loaded.reason === 'already_loaded';
@@ -155,9 +162,8 @@ export abstract class Door {
       throw refuse('body_incomplete');
     }
     exchange.response.once('close', () => this.afterResponse(execution, exchange.response));
-    const { kind, taskId } = head;
-    const facts = { id, kind, taskId, contextId, state: head.tasks?.[0]?.state, codes, text: loaded.text, scope };
-    return { id, content: sealedContent(facts, source, airlock, execution), execution };
+    const content = new SealedContent(admitted, { text: loaded.text, contextId, identity }, airlock, execution);
+    return { id, content, execution };
   }
 
   /** A handler's run ends with its response, even if the peer has not waited for that. */

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { keepParameters } from '../../a2a/envelope.js';
+import { isWireId } from '../../a2a/fields.js';
 import { A2A_KEYS } from '../../a2a/keys.js';
 import { carriesMessage, METHODS, type Operation } from '../../a2a/vocabulary.js';
 import { BodyWriter, type WireDialect } from '../../a2a/write.js';
@@ -43,6 +44,16 @@ function checked<Value>(check: () => Value): Value {
   }
 }
 
+/** For the refusal of a body that is not A2A. It is not worth holding up the event loop for a large one. */
+function rpcIdOf(bytes: Buffer): Exchange['rpcId'] {
+  try {
+    const { id } = parse(bytes, { maxBytes: MAX_CALL_BYTES }) as JsonObject;
+    return Number.isSafeInteger(id) || isWireId(id) ? (id as number | string) : null;
+  } catch {
+    return null;
+  }
+}
+
 /** Stands in front of an A2A server, for both versions and both bindings. */
 export class Gateway extends Door {
   readonly #allowsPush: (url: URL, caller: Caller) => boolean;
@@ -82,7 +93,10 @@ export class Gateway extends Door {
 
     const maxBytes = this.airlock.maxMessageBytes;
     const bytes = await this.receiveJson(exchange, maxBytes);
-    const head = await headOf(bytes, { direction: 'request', maxBytes });
+    const head = await headOf(bytes, { direction: 'request', maxBytes }).catch((error) => {
+      exchange.rpcId = rpcIdOf(bytes);
+      throw error;
+    });
     const { envelope, dialect } = head;
     exchange.rpcId = envelope.rpcId;
     if (isRpc ? !dialect.endsWith('jsonrpc') : !dialect.endsWith('rest') || head.kind !== 'message') {

@@ -5,7 +5,7 @@ import type { Caller, GuardedCall } from './call.js';
 import { Door, type DoorOptions, type Exchange } from './door.js';
 import type { Reply } from './reply.js';
 
-const ALREADY_TAKEN: Reply = { status: 200, headers: {}, payload: '' };
+const ACKNOWLEDGED: Reply = { status: 200, headers: {}, payload: '' };
 
 /** Stands in front of the endpoint to which other agents push. A push names no version, so its shape decides. */
 export class PushReceiver extends Door {
@@ -22,9 +22,11 @@ export class PushReceiver extends Door {
     const maxBytes = this.airlock.maxMessageBytes;
     const bytes = await this.receiveJson(exchange, maxBytes);
     const head = await headOf(bytes, { direction: 'push', maxBytes });
+    // Servers close an artifact with an empty chunk.
+    if (head.kind === 'artifact-update' && !head.hasContent) return ACKNOWLEDGED;
     const { contextId } = head;
     const delivery = await this.deliver(exchange, caller, { bytes, head, contextId }, { direction: 'push' });
-    if ('earlier' in delivery) return ALREADY_TAKEN;
+    if ('earlier' in delivery) return ACKNOWLEDGED;
     return { caller, operation: undefined, dialect: undefined, body: {}, content: delivery.content };
   }
 }
