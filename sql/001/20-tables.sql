@@ -18,6 +18,7 @@ CREATE TABLE airlock.records (
   row_version integer NOT NULL DEFAULT 0,
   reason text,
   codes text NOT NULL DEFAULT '', -- comma-separated
+  fragment_bytes integer NOT NULL DEFAULT 0,
   use_id text COLLATE "C",
   loaded_at timestamptz,
   erased_at timestamptz,

@@ -7,7 +7,8 @@ CREATE TRIGGER immutable_binding BEFORE DELETE OR TRUNCATE OR UPDATE OF tenant_i
 -- The conditions sit in WHEN, so that a lawful change runs no function.
 CREATE TRIGGER one_way_state AFTER UPDATE ON airlock.records FOR EACH ROW WHEN (NOT CASE
   WHEN NEW.state = OLD.state THEN
-    (NEW.row_version, NEW.reason, NEW.codes) IS NOT DISTINCT FROM (OLD.row_version, OLD.reason, OLD.codes)
+    (NEW.row_version, NEW.reason, NEW.codes, NEW.fragment_bytes)
+      IS NOT DISTINCT FROM (OLD.row_version, OLD.reason, OLD.codes, OLD.fragment_bytes)
   ELSE NEW.row_version = OLD.row_version + 1 AND OLD.erased_at IS NULL AND CASE OLD.state
     WHEN 'QUARANTINED' THEN NEW.state <> 'REVOKED'
     WHEN 'PROMOTED' THEN NEW.state = 'REVOKED'

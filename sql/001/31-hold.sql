@@ -78,8 +78,8 @@ BEGIN
         unnest(artifact_keys) artifact, unnest(artifact_texts) artifact_text) i
     WHERE i.id <> ALL (taken) AND (
       (SELECT (r.source_agent_id, r.target_agent_id, r.work_scope_id, r.receipt_sha256, r.awaits_assembly, r.created_at,
-               r.expires_at, r.state, r.row_version, r.codes)
-            = (i.source, i.target, i.scope, decode(i.digest, 'hex'), i.awaits, created, expires, 'QUARANTINED', 0, '')
+               r.expires_at, r.state, r.row_version, r.codes, r.fragment_bytes)
+            = (i.source, i.target, i.scope, decode(i.digest, 'hex'), i.awaits, created, expires, 'QUARANTINED', 0, '', 0)
           AND num_nonnulls(r.reason, r.use_id, r.loaded_at, r.erased_at) = 0
        FROM airlock.records r WHERE (r.tenant_id, r.quarantine_id) = (i.tenant, i.id))
       AND (SELECT (sha256(a.raw_message), a.transport_receipt, a.transport_bundle, a.quarantine_receipt,

@@ -6,7 +6,7 @@ CREATE FUNCTION airlock.decide(
   tenants text[], ids uuid[], versions integer[], receipt_digests text[], targets text[], scopes text[],
   expiries timestamptz[], states airlock.state[], reasons text[], code_lists text[],
   receipts bytea[], bundles bytea[], receipt_heads integer[], validations bytea[], validation_bundles bytea[],
-  projections bytea[], projection_bundles bytea[], fragments bytea[],
+  projections bytea[], projection_bundles bytea[], fragments bytea[], fragment_sizes integer[],
   head_tenants text[], head_numbers integer[], head_digests text[], head_payloads bytea[], head_bundles bytea[]
 ) RETURNS TABLE (place integer, state text, reason text, codes text, expired boolean) LANGUAGE plpgsql AS $$
 #variable_conflict use_column
@@ -19,10 +19,12 @@ BEGIN
   PERFORM airlock.begin_write(tenants);
 
   WITH swapped AS (
-    UPDATE airlock.records r SET state = i.state, row_version = r.row_version + 1, reason = i.reason, codes = i.codes
+    UPDATE airlock.records r SET state = i.state, row_version = r.row_version + 1, reason = i.reason, codes = i.codes,
+      fragment_bytes = i.bytes
     FROM (SELECT generate_series(1, cardinality(ids)) place, unnest(tenants) tenant, unnest(ids) id,
                  unnest(versions) AS version, unnest(receipt_digests) digest, unnest(targets) target, unnest(scopes) AS scope,
-                 unnest(expiries) expiry, unnest(states) state, unnest(reasons) reason, unnest(code_lists) codes
+                 unnest(expiries) expiry, unnest(states) state, unnest(reasons) reason, unnest(code_lists) codes,
+                 unnest(fragment_sizes) bytes
           ORDER BY id) i
     WHERE airlock.is_key(r.tenant_id, r.quarantine_id, i.tenant, i.id) AND r.row_version = i.version
       AND r.erased_at IS NULL
@@ -75,8 +77,10 @@ BEGIN
       CASE WHEN i.state = 'PROMOTED'
         THEN num_nulls(i.validation, i.validation_bundle, i.projection, i.projection_bundle, i.fragment) = 0
         ELSE i.fragment IS NULL END
-      AND (SELECT (r.state, r.row_version, r.reason, r.codes, r.receipt_sha256, r.target_agent_id, r.work_scope_id, r.expires_at)
-        IS NOT DISTINCT FROM (i.state, i.version + 1, i.reason, i.codes, decode(i.digest, 'hex'), i.target, i.scope, i.expiry)
+      AND (SELECT (r.state, r.row_version, r.reason, r.codes, r.fragment_bytes, r.receipt_sha256, r.target_agent_id,
+                   r.work_scope_id, r.expires_at)
+        IS NOT DISTINCT FROM (i.state, i.version + 1, i.reason, i.codes, coalesce(length(i.fragment), 0),
+                              decode(i.digest, 'hex'), i.target, i.scope, i.expiry)
        FROM airlock.records r WHERE (r.tenant_id, r.quarantine_id) = (i.tenant, i.id))
       AND (SELECT (t.state, t.receipt, t.bundle, t.head_sha256, t.validation_receipt, t.validation_bundle, t.projection,
                    t.projection_bundle, t.fragment)

@@ -26,16 +26,18 @@ BEGIN
 END $$;
 REVOKE ALL ON FUNCTION airlock.release_fragments FROM PUBLIC;
 
--- The status is 'first' or 'repeated' on a release, and otherwise the reason for refusing.
+-- The status is 'first' or 'repeated' on a release, and otherwise the reason for refusing. Once the reply is full,
+-- a release comes without its receipt, and the caller repeats that use to get it.
 CREATE FUNCTION airlock.load(tenants text[], ids uuid[], targets text[], scopes text[], use_ids text[])
 RETURNS SETOF airlock.release LANGUAGE plpgsql AS $$
 DECLARE
+  reply_bytes CONSTANT integer := 8388608;
   firsts integer[];
   places integer[];
   statuses text[];
   released_tenants text[];
   released_ids uuid[];
-  refusals airlock.release[];
+  unsent airlock.release[];
 BEGIN
   PERFORM airlock.begin_write(tenants);
 
@@ -49,25 +51,29 @@ BEGIN
   SELECT array_agg(place) INTO firsts FROM used;
 
   -- Every answer comes from what is stored now, so a use that did not stick releases nothing.
-  WITH answers AS MATERIALIZED (
-    SELECT i.place, i.tenant, i.id, coalesce((
-      SELECT CASE
-        WHEN (r.target_agent_id, r.work_scope_id) IS DISTINCT FROM (i.target, i.scope) THEN 'wrong_scope'
-        WHEN r.state = 'REVOKED' THEN 'revoked'
-        WHEN r.state = 'REJECTED' THEN 'rejected'
-        WHEN r.expires_at <= clock_timestamp() THEN 'expired'
-        WHEN r.state <> 'PROMOTED' OR r.loaded_at IS NULL THEN 'not_promoted'
-        WHEN r.use_id = i.use_id AND i.place = ANY (firsts) THEN 'first'
-        WHEN r.use_id = i.use_id AND r.loaded_at > clock_timestamp() - interval '60 seconds' THEN 'repeated'
-        ELSE 'already_loaded' END
-      FROM airlock.records r WHERE (r.tenant_id, r.quarantine_id) = (i.tenant, i.id)), 'not_found') status
+  WITH checked AS MATERIALIZED (
+    SELECT i.place, i.tenant, i.id, r.fragment_bytes, CASE
+      WHEN r.state IS NULL THEN 'not_found'
+      WHEN (r.target_agent_id, r.work_scope_id) IS DISTINCT FROM (i.target, i.scope) THEN 'wrong_scope'
+      WHEN r.state = 'REVOKED' THEN 'revoked'
+      WHEN r.state = 'REJECTED' THEN 'rejected'
+      WHEN r.expires_at <= clock_timestamp() THEN 'expired'
+      WHEN r.state <> 'PROMOTED' OR r.loaded_at IS NULL THEN 'not_promoted'
+      WHEN r.use_id = i.use_id AND i.place = ANY (firsts) THEN 'first'
+      WHEN r.use_id = i.use_id AND r.loaded_at > clock_timestamp() - interval '60 seconds' THEN 'repeated'
+      ELSE 'already_loaded' END status
     FROM (SELECT generate_series(1, cardinality(ids)) place, unnest(tenants) tenant, unnest(ids) id,
-                 unnest(targets) target, unnest(scopes) AS scope, unnest(use_ids) use_id) i)
-  SELECT array_agg(place), array_agg(status), array_agg(tenant), array_agg(id), ARRAY(
-    SELECT (place, status, NULL, NULL, NULL)::airlock.release FROM answers WHERE status NOT IN ('first', 'repeated'))
-  INTO places, statuses, released_tenants, released_ids, refusals FROM answers WHERE status IN ('first', 'repeated');
+                 unnest(targets) target, unnest(scopes) AS scope, unnest(use_ids) use_id) i
+    LEFT JOIN LATERAL (SELECT * FROM airlock.records WHERE (tenant_id, quarantine_id) = (i.tenant, i.id) OFFSET 0) r ON true),
+  answers AS MATERIALIZED (
+    SELECT place, tenant, id, status, status IN ('first', 'repeated') AND reply_bytes > sum(fragment_bytes)
+      FILTER (WHERE status IN ('first', 'repeated')) OVER (ROWS UNBOUNDED PRECEDING) - fragment_bytes AS sent
+    FROM checked)
+  SELECT array_agg(place), array_agg(status), array_agg(tenant), array_agg(id),
+    ARRAY(SELECT (place, status, NULL, NULL, NULL)::airlock.release FROM answers WHERE NOT sent)
+  INTO places, statuses, released_tenants, released_ids, unsent FROM answers WHERE sent;
 
-  IF cardinality(refusals) > 0 THEN RETURN QUERY SELECT * FROM unnest(refusals); END IF;
+  IF cardinality(unsent) > 0 THEN RETURN QUERY SELECT * FROM unnest(unsent); END IF;
   RETURN QUERY SELECT * FROM airlock.release_fragments(places, statuses, released_tenants, released_ids);
 END $$;
 SELECT airlock.publish('airlock.load', 'assembler');
@@ -83,11 +89,9 @@ BEGIN
   PERFORM airlock.require_tenants(ARRAY[tenant]);
   SELECT array_agg(id ORDER BY place) FILTER (WHERE place <= most_items AND bytes_so_far <= most_bytes), count(*)
   INTO ids, live FROM (
-    SELECT newest.id, row_number() OVER back AS place, sum((
-      SELECT length(t.fragment) FROM airlock.transitions t
-      WHERE (t.tenant_id, t.quarantine_id, t.row_version) = (tenant, newest.id, 1))) OVER back AS bytes_so_far
+    SELECT newest.id, row_number() OVER back AS place, sum(newest.fragment_bytes) OVER back AS bytes_so_far
     FROM (
-      SELECT r.quarantine_id id, r.loaded_at FROM airlock.records r
+      SELECT r.quarantine_id id, r.loaded_at, r.fragment_bytes FROM airlock.records r
       WHERE r.tenant_id = tenant AND hashtextextended(r.work_scope_id, 0) = hashtextextended(scope, 0)
         AND (r.work_scope_id, r.target_agent_id) = (scope, target)
         AND r.loaded_at IS NOT NULL AND r.state = 'PROMOTED' AND r.expires_at > now()

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { canonicalize } from '../../lib/index.js';
 import { Airlock } from '../../lib/quarantine/airlock.js';
 import { IDENTITY, jsonBytes, message, openTestAirlock, type TestAirlock } from '../support/airlock.js';
@@ -264,6 +264,18 @@ describe('once', () => {
       ids.sort(),
     );
     expect(loads.filter((load) => load.outcome === 'FAIL' && load.reason === 'already_loaded')).toHaveLength(500);
+  });
+
+  test('large fragments loaded together come in several replies, each as a first use', async () => {
+    const texts = [...'abcde'].map((letter) => `${letter}o `.repeat(1_000_000));
+    const admitted = await Promise.all(texts.map((text) => airlock.admit(message([text]), IDENTITY)));
+    const query = vi.spyOn(fixture.setup.databases.assembler!, 'query');
+    const loads = await Promise.all(admitted.map((one) => airlock.loadForContext(passed(one).id, IDENTITY)));
+    expect(query).toHaveBeenCalledTimes(2);
+    query.mockRestore();
+    expect(
+      loads.map((load, n) => [passed(load).repeated, passed(load).fragment.projection.facts.join('') === texts[n]]),
+    ).toEqual(texts.map(() => [false, true]));
   });
 
   test('a load for another tenant, target or scope gets nothing and spends nothing', async () => {

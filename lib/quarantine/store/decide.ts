@@ -53,6 +53,7 @@ export function decide(database: Database, all: readonly Decision[]): Promise<Re
       decisions.map((decision) => decision.projection?.payload ?? null),
       decisions.map((decision) => decision.projection?.bundle ?? null),
       decisions.map((decision) => decision.fragment ?? null),
+      decisions.map((decision) => decision.fragment?.length ?? 0),
       ...heads.values(),
     ]);
     return byPlace(rows, decisions.length);

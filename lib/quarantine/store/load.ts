@@ -1,7 +1,7 @@
 import type { Database } from '../../database/database.js';
 import { headDigestOf, type Signed, type SignedHead } from '../../evidence/receipts.js';
 import { sha256 } from '../../json/index.js';
-import { deny, isReason, type Result } from '../reasons.js';
+import { deny, isDenial, isReason, type Result } from '../reasons.js';
 import { call, inBatch } from './call.js';
 
 /** Where a fragment may be used. */
@@ -27,7 +27,8 @@ export interface Release {
 interface Row {
   readonly place: number;
   readonly status: string;
-  readonly receipt: Buffer;
+  /** Null on a refusal, and on a release that did not fit into the reply. */
+  readonly receipt: Buffer | null;
   readonly bundle: Buffer;
   readonly piece: Buffer;
 }
@@ -35,7 +36,7 @@ interface Row {
 function gather(rows: readonly Row[], length: number): Result<Release>[] {
   const heads = new Map<string | undefined, SignedHead>();
   for (const { status, receipt: payload, bundle } of rows) {
-    if (status !== 'head') continue;
+    if (status !== 'head' || payload === null) continue;
     const head = { sha256: sha256(payload), payload, bundle };
     heads.set(head.sha256, head);
   }
@@ -46,7 +47,7 @@ function gather(rows: readonly Row[], length: number): Result<Release>[] {
     const earlier = results[place - 1] as Result<Release>;
     if ('pieces' in earlier) earlier.pieces.push(piece);
     else if (isReason(status)) results[place - 1] = deny(status);
-    else {
+    else if (payload !== null) {
       const receipt = { payload, bundle, head: heads.get(headDigestOf(bundle)) };
       results[place - 1] = { receipt, pieces: [piece], repeated: status === 'repeated' };
     }
@@ -64,7 +65,17 @@ export function load(database: Database, uses: readonly Use[]): Promise<Result<R
       batch.map((use) => use.scope.workScope),
       batch.map((use) => use.useId),
     ]);
-    return gather(rows, batch.length);
+    const results = gather(rows, batch.length);
+    const unsent = rows.filter((row) => row.receipt === null && !isReason(row.status));
+    const later = await load(
+      database,
+      unsent.map(({ place }) => batch[place - 1] as Use),
+    );
+    unsent.forEach(({ place, status }, index) => {
+      const result = later[index] as Result<Release>;
+      results[place - 1] = isDenial(result) ? result : { ...result, repeated: status === 'repeated' };
+    });
+    return results;
   });
 }
 
