@@ -34,6 +34,8 @@ export interface RedactionOptions {
 export interface Sanitized {
   readonly text: string;
   readonly redactions: RedactionKind[];
+  /** Cleaning can join what a screen of the original saw apart, so changed text is screened again. */
+  readonly changed: boolean;
 }
 
 type NativeResult = [text: string, kinds: number];
@@ -88,7 +90,8 @@ export class Sanitizer {
 
   text(text: string, tenant: string): Sanitized {
     const result = addon<SanitizerFunctions>().sanitizeText(text, tenant, this.#redaction.kinds, this.#redaction.key);
-    return result ? { text: result[0], redactions: kindsIn(result[1]) } : { text: text.toWellFormed(), redactions: [] };
+    if (result === undefined) return { text: text.toWellFormed(), redactions: [], changed: false };
+    return { text: result[0], redactions: kindsIn(result[1]), changed: true };
   }
 
   /** Compact JSON with its keys in their order. A key that had to change gains its position, so none collide. */
@@ -96,15 +99,9 @@ export class Sanitizer {
     const { kinds, key } = this.#redaction;
     const { sanitizeJson } = addon<SanitizerFunctions>();
     try {
-      const result = sanitizeJson(
-        stringify(value, options),
-        tenant,
-        kinds,
-        key,
-        maxBytesOf(options),
-        maxDepthOf(options),
-      );
-      return { text: result[0], redactions: kindsIn(result[1]) };
+      const json = stringify(value, options);
+      const result = sanitizeJson(json, tenant, kinds, key, maxBytesOf(options), maxDepthOf(options));
+      return { text: result[0], redactions: kindsIn(result[1]), changed: result[0] !== json };
     } catch (thrown) {
       throw explainRefusal(thrown, options);
     }

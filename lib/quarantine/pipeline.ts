@@ -44,7 +44,7 @@ export class Pipeline {
     const id = held.receipt.value.quarantine_id;
     const projection = await this.projector().project(held);
     if (isDenial(projection)) return { ...projection, id };
-    const validation = await this.validator().validate({ held, projection, isForeign: false });
+    const validation = await this.validator().validate({ held, projection });
     if (isDenial(validation)) return { ...validation, id };
     const stopped = beforePromotion && (await beforePromotion());
     const reached = stopped ?? (await this.promoter().promote({ record: held.receipt, projection, validation }));

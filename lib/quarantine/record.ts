@@ -16,7 +16,10 @@ export interface Issued<Value> {
 export type Receipted = Issued<QuarantineReceipt>;
 
 /** The parsed form is missing where it is too large to keep on this thread, or has not been read yet. */
-export type IssuedProjection = Issued<Projection | undefined>;
+export interface IssuedProjection extends Issued<Projection | undefined> {
+  /** Made in this process, with no item changed, so screening the bytes screens it too. */
+  readonly verbatim?: boolean;
+}
 
 /** A record with the bytes that it holds. */
 export interface Held {

@@ -83,7 +83,7 @@ export class SingleStages {
       if (isDenial(verified)) return verified;
       const held = await pipeline.records().openWaiting(ref);
       if ('outcome' in held) return tooLate(held);
-      const receipt = await validator.validate({ held, projection, isForeign: true });
+      const receipt = await validator.validate({ held, projection });
       if (isDenial(receipt)) return receipt;
       const { outcome: verdict, codes = [] } = receipt.value;
       return { outcome: 'PASS', id: ref.id, verdict, codes, validation: receipt.signed };

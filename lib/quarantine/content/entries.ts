@@ -32,3 +32,7 @@ export function entriesOf({ projection, origins }: WithItems): Entry[] {
   if (FIELDS.every((field) => taken[field] === projection[field].length)) return entries;
   throw new AirlockError('invalid_evidence', "The projection's origins do not add up to its items");
 }
+
+export function asJson({ format, text }: Entry): string {
+  return format === 'json' ? text : JSON.stringify(text);
+}

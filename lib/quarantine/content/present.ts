@@ -4,7 +4,7 @@ import { sha256 } from '../../json/index.js';
 import type { Code } from '../../json/screen.js';
 import { DOCUMENTS, type Fragment, type PromotionReceipt } from '../documents.js';
 import { deny, type Result } from '../reasons.js';
-import { type Entry, entriesOf } from './entries.js';
+import { asJson, type Entry, entriesOf } from './entries.js';
 
 export interface PresentInput {
   readonly bytes: Uint8Array;
@@ -21,9 +21,10 @@ const LABELS = { requests: 'request', facts: 'fact', artifact_refs: 'artifact_re
 
 let cleaner: Sanitizer | undefined;
 
-function lineFor({ field, format, origin, text }: Entry, tenant: string): string {
+function lineFor(entry: Entry, tenant: string): string {
+  const { field, origin, text } = entry;
   if (origin !== undefined) {
-    return `{"origin":"${origin}","${LABELS[field]}":${format === 'json' ? text : JSON.stringify(text)}}`;
+    return `{"origin":"${origin}","${LABELS[field]}":${asJson(entry)}}`;
   }
   // An outside projector's text has not been cleaned.
   cleaner ??= new Sanitizer({ kinds: [] });

@@ -24,6 +24,8 @@ export interface Projected {
   readonly payload: Uint8Array;
   readonly sha256: string;
   readonly value: Projection | undefined;
+  /** No item differs from the bytes that it came from. */
+  readonly verbatim: boolean;
 }
 
 const sanitizers = new WeakMap<ProjectionRules, Sanitizer>();
@@ -66,6 +68,7 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
   const projection: ProjectedItems = { facts: [], requests: [], artifact_refs: [] };
   const origins: Origin[] = [];
   const redactions = new Set<string>();
+  let verbatim = true;
 
   for (const item of itemsOf(sources)) {
     const { part, origin } = item;
@@ -84,6 +87,7 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
     const pieces = split(clean.text, rules.maxItemBytes);
     for (const piece of pieces) projection[field].push(piece);
     origins.push({ field, format, origin, pieces: pieces.length });
+    verbatim &&= !clean.changed;
     for (const kind of clean.redactions) redactions.add(kind);
   }
 
@@ -101,5 +105,5 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
     assembled_from: assembledFrom,
   };
   const payload = DOCUMENTS.projection.write(value);
-  return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined };
+  return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined, verbatim };
 }

@@ -3,7 +3,7 @@ import { type Strength, screenTexts } from '../../json/screen.js';
 import { type Bindings, checkProjection } from '../bindings.js';
 import { DOCUMENTS } from '../documents.js';
 import type { Result } from '../reasons.js';
-import { entriesOf } from './entries.js';
+import { asJson, type Entry, entriesOf } from './entries.js';
 import { itemsOf, partTexts, type Source } from './source.js';
 
 export interface ScreeningRules {
@@ -16,9 +16,9 @@ export interface ScreenInput {
   readonly sources: readonly Source[];
   /** What came before in the same artifact. */
   readonly precedingText: string;
-  /** The signed projection, given if it is foreign or its text is wanted. */
+  /** The signed projection, given unless it is verbatim and its text is not wanted. */
   readonly payload: Uint8Array | undefined;
-  readonly isForeign: boolean;
+  readonly verbatim: boolean;
   readonly wantsText: boolean;
   readonly options: InspectOptions;
 }
@@ -53,6 +53,12 @@ function summarize(findings: readonly Finding[], text: string | undefined): Scre
   };
 }
 
+/** One JSON document of all the items, as the seal will hold them. Its paths mean nothing in the body. */
+function screenEntries(entries: readonly Entry[], options: InspectOptions): Finding[] {
+  const document = Buffer.from(`[${entries.map(asJson).join()}]`);
+  return inspect(document, options).findings.map(({ codes, strength }) => ({ codes, strength }));
+}
+
 const CLEAN: Screening = { codes: [], fields: [], strength: undefined };
 
 /** Screens every string of the bytes, keys and metadata included, and then the text as the model will meet it. */
@@ -71,9 +77,9 @@ export function screenRecord(input: ScreenInput): Result<Screening> {
     const projection = DOCUMENTS.projection.read(payload);
     const fault = checkProjection(projection, record);
     if (fault !== undefined) return fault;
-    const projected = entriesOf(projection).map((entry) => entry.text);
-    if (input.isForeign) found.push(screenTexts(projected, options));
-    if (input.wantsText) text = projected.join('\n');
+    const entries = entriesOf(projection);
+    if (!input.verbatim) found.push(screenEntries(entries, options));
+    if (input.wantsText) text = entries.map((entry) => entry.text).join('\n');
   }
   return text === undefined && found.every(({ length }) => length === 0) ? CLEAN : summarize(found.flat(), text);
 }

@@ -40,6 +40,11 @@ export class Projector {
 
   async #sign(projected: Projected[]): Promise<IssuedProjection[]> {
     const signed = await this.#signer.sign(projected.map(({ payload }) => asBuffer(payload)));
-    return projected.map(({ value, sha256 }, place) => ({ value, sha256, signed: signed[place] as Signed }));
+    return projected.map(({ value, sha256, verbatim }, place) => ({
+      value,
+      sha256,
+      verbatim,
+      signed: signed[place] as Signed,
+    }));
   }
 }

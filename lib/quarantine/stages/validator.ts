@@ -19,8 +19,6 @@ import { issue, lifetime, signerOf, stageBatcher } from './stage.js';
 export interface Validating {
   readonly held: Held;
   readonly projection: IssuedProjection;
-  /** Made by another process, so it is screened as well as the bytes that it claims to come from. */
-  readonly isForeign: boolean;
 }
 
 interface Screened {
@@ -103,12 +101,13 @@ export class Validator {
   }
 
   #screenOne(item: Validating, precedingText: string): Result<Screening> | Promise<Result<Screening>> {
-    const { held, projection, isForeign } = item;
+    const { held, projection } = item;
+    const { verbatim = false } = projection;
     const record = held.receipt.value;
     const wantsText = this.#options.classifier !== undefined;
-    const payload = isForeign || wantsText ? projection.signed.payload : undefined;
+    const payload = !verbatim || wantsText ? projection.signed.payload : undefined;
     const options = record.direction === 'request' ? this.#rules.request : this.#rules.answer;
-    const input = { record, sources: sourcesOf(held), precedingText, payload, isForeign, wantsText, options };
+    const input = { record, sources: sourcesOf(held), precedingText, payload, verbatim, wantsText, options };
     return runContent('screenRecord', input, Math.max(sizeOf(held), payload?.length ?? 0));
   }
 
