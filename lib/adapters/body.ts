@@ -26,6 +26,32 @@ function tooLarge(maxBytes: number): DeniedError {
   return new DeniedError(deny('too_large', `The body is over ${maxBytes} bytes`));
 }
 
+/** With a declared length, each chunk is copied as it comes, so that no one turn of the event loop copies them all. */
+class Collector {
+  readonly #declared: number;
+  readonly #chunks: Buffer[] = [];
+  #whole: Buffer | undefined;
+  #length = 0;
+
+  constructor(declared: number) {
+    this.#declared = declared;
+  }
+
+  /** Gives the length so far. */
+  add(chunk: Buffer): number {
+    if (this.#length === 0 && chunk.length < this.#declared) this.#whole = Buffer.allocUnsafe(this.#declared);
+    if (this.#whole === undefined) this.#chunks.push(chunk);
+    else chunk.copy(this.#whole, this.#length);
+    this.#length += chunk.length;
+    return this.#length;
+  }
+
+  bytes(): Buffer {
+    if (this.#whole !== undefined) return this.#whole.subarray(0, this.#length);
+    return this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
+  }
+}
+
 /** The exact bytes of a JSON body. It is refused at the chunk that holds the first bad byte or passes a limit. */
 export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, reserve }: BodyLimits): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -33,8 +59,7 @@ export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, rese
     if (declared > maxBytes) throw tooLarge(maxBytes);
     if (source.readableDidRead || source.readableEnded) throw refuse('body_already_read');
     if (source.destroyed) throw refuse('body_incomplete');
-    const chunks: Buffer[] = [];
-    let length = 0;
+    const body = new Collector(declared);
     let check: ChunkReader<void> | undefined;
 
     const stop = (): void => {
@@ -47,8 +72,7 @@ export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, rese
       reject(error);
     };
     const onData = (chunk: Buffer): void => {
-      length += chunk.length;
-      chunks.push(chunk);
+      const length = body.add(chunk);
       if (length > maxBytes) fail(tooLarge(maxBytes));
       else if (reserve?.(chunk.length) === false) fail(refuse('gateway_busy'));
       // With the last chunk in hand there is nothing to save by looking early, and most bodies are one chunk.
@@ -64,7 +88,7 @@ export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, rese
     };
     const onEnd = (): void => {
       stop();
-      resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, length));
+      resolve(body.bytes());
     };
     const onBreak = (): void => fail(refuse('body_incomplete'));
     const deadline = setTimeout(onBreak, timeoutMs);
