@@ -1,11 +1,16 @@
 // discovery.json pins the policies. The keys and the login are those that `airlock init` wrote beside it.
-import { dirname, resolve } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
-import { type Document, defineDocument } from '../evidence/document.js';
-import { readTrustedFile } from '../evidence/files.js';
-import { checkSigner, Keyring, openSigner, readPublicKey, type Signer } from '../evidence/keys.js';
-import type { PolicySource } from '../evidence/policy.js';
-import { Exact, Text, within } from './schema.js';
+import {
+  beside,
+  KeyFiles,
+  openKeyFile,
+  readDocumentFile,
+  readKeyring,
+  readPolicyFiles,
+} from '../evidence/config-files.js';
+import { defineDocument } from '../evidence/document.js';
+import { checkSigner, type Keyring, type Signer } from '../evidence/keys.js';
+import { Exact, Text } from './schema.js';
 import type { DiscoveryPolicies } from './trust.js';
 
 const Pin = Exact({ path: Text, sha256: Text, bundle: Type.Optional(Text) });
@@ -16,80 +21,57 @@ const ConfigSchema = Exact({
   manifest_policy: Type.Optional(Pin),
 });
 const ConfigDocument = defineDocument(ConfigSchema);
-export type DiscoveryConfig = Static<typeof ConfigSchema>;
 
-const Keys = Type.Object({
-  private: Type.Optional(Text),
-  public: Type.Array(Text),
-  revoked: Type.Optional(Type.Array(Text)),
-});
 // Only the part of the deployment's file that discovery reads.
 const DeploymentDocument = defineDocument(
   Type.Object({
     databases: Type.Object({ discovery: Type.Optional(Text) }),
-    keys: Type.Object({ discovery: Keys, policy: Keys }),
+    keys: Type.Object({ discovery: KeyFiles, policy: KeyFiles }),
   }),
 );
 
-export const DEPLOYMENT_FILE = 'airlock.json';
-
-export interface Deployment {
+interface Deployment {
   readonly databaseUrl: string | undefined;
   readonly discoveryKeyPath: string | undefined;
   readonly discoveryKeys: Keyring;
   readonly policyKeys: Keyring;
 }
 
-function readDocument<T>(document: Document<T>, path: string, secret: boolean): T {
-  const bytes = readTrustedFile(path, { secret });
-  return within(path, () => document.read(bytes));
-}
-
-export function readDeployment(path: string): Deployment {
-  const { databases, keys } = readDocument(DeploymentDocument, path, true);
-  const beside = (file: string): string => resolve(dirname(path), file);
-  const keyring = (entry: Static<typeof Keys>): Keyring =>
-    new Keyring(
-      entry.public.map((file) => within(file, () => readPublicKey(readTrustedFile(beside(file))))),
-      entry.revoked,
-    );
+export function readDeployment(configPath: string, file = 'airlock.json'): Deployment {
+  const path = beside(configPath, file);
+  const { databases, keys } = readDocumentFile(DeploymentDocument, path, { secret: true });
   return {
     databaseUrl: databases.discovery,
-    discoveryKeyPath: keys.discovery.private && beside(keys.discovery.private),
-    discoveryKeys: keyring(keys.discovery),
-    policyKeys: keyring(keys.policy),
+    discoveryKeyPath: keys.discovery.private && beside(path, keys.discovery.private),
+    discoveryKeys: readKeyring(keys.discovery, path),
+    policyKeys: readKeyring(keys.policy, path),
   };
 }
 
-export function readConfig(path: string): DiscoveryConfig {
-  return readDocument(ConfigDocument, path, false);
+export function readConfig(path: string): Static<typeof ConfigSchema> {
+  return readDocumentFile(ConfigDocument, path);
 }
 
-export interface ConfiguredParts extends DiscoveryPolicies {
+interface ConfiguredParts extends DiscoveryPolicies {
   readonly signer: Signer | undefined;
   readonly database: string | undefined;
 }
 
 /** The key file is not opened when the program brings its own signer. */
-export async function openConfigFile(path: string, ownSigner: Signer | undefined): Promise<ConfiguredParts> {
+export async function openConfigFile(
+  path: string,
+  given: { readonly signer?: Signer; readonly password?: string },
+): Promise<ConfiguredParts> {
   const config = readConfig(path);
-  const beside = (file: string): string => resolve(dirname(path), file);
-  const deployment = readDeployment(beside(config.deployment ?? DEPLOYMENT_FILE));
-  const source = ({ path: file, bundle = `${file}.bundle`, sha256 }: Static<typeof Pin>): PolicySource => ({
-    policy: readTrustedFile(beside(file)),
-    bundle: readTrustedFile(beside(bundle)),
-    publicKey: deployment.policyKeys,
-    sha256,
-  });
-  const keyPath = deployment.discoveryKeyPath;
-  const signer = ownSigner ?? (keyPath ? await openSigner(readTrustedFile(keyPath, { secret: true })) : undefined);
+  const { databaseUrl, discoveryKeyPath, discoveryKeys, policyKeys } = readDeployment(path, config.deployment);
+  const signer = given.signer ?? (discoveryKeyPath ? await openKeyFile(discoveryKeyPath, given.password) : undefined);
   // Otherwise the auditor, who has only the listed keys, could verify none of its decisions.
-  if (signer !== undefined) await checkSigner(signer, deployment.discoveryKeys);
+  if (signer !== undefined) await checkSigner(signer, discoveryKeys);
   return {
-    profile: source(config.profile),
-    cardPolicy: config.card_policy && source(config.card_policy),
-    manifestPolicy: config.manifest_policy && source(config.manifest_policy),
+    profile: readPolicyFiles(config.profile, path, policyKeys),
+    cardPolicy: config.card_policy && readPolicyFiles(config.card_policy, path, policyKeys),
+    manifestPolicy: config.manifest_policy && readPolicyFiles(config.manifest_policy, path, policyKeys),
     signer,
-    database: deployment.databaseUrl,
+    database: databaseUrl,
   };
 }

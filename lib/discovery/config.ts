@@ -16,7 +16,10 @@ export interface DiscoveryOptions extends DiscoveryPolicies, Pick<FetcherOptions
 }
 
 /** What a program may give in place of the configuration file, such as a signer in a KMS. */
-export type DiscoveryOverrides = Partial<Omit<DiscoveryOptions, keyof DiscoveryPolicies>>;
+export interface DiscoveryOverrides extends Partial<Omit<DiscoveryOptions, keyof DiscoveryPolicies>> {
+  /** Of the discovery key's file. Default: `COSIGN_PASSWORD`. */
+  readonly password?: string;
+}
 
 export interface Parts extends DeciderParts {
   close(): Promise<void>;
@@ -36,7 +39,7 @@ async function checkLogin(database: Database): Promise<void> {
 
 export async function openParts(source: string | DiscoveryOptions, overrides: DiscoveryOverrides): Promise<Parts> {
   const given = typeof source === 'string' ? overrides : source;
-  const options = typeof source === 'string' ? await openConfigFile(source, overrides.signer) : source;
+  const options = typeof source === 'string' ? await openConfigFile(source, overrides) : source;
   if (!options?.profile) missing('profile');
   const signer = options.signer ?? missing('signer');
   const login = given.database ?? options.database ?? missing('database');

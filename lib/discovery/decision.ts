@@ -1,16 +1,14 @@
 // The signed account of one decision: the question, every input by digest, and the verdict.
-import { type Static, type TNull, type TSchema, type TUnion, type TUnsafe, Type } from '@sinclair/typebox';
+import { type Static, type TNull, type TSchema, type TUnion, Type } from '@sinclair/typebox';
 import { Digest, defineDocument, Identifier, Timestamp, Uuid } from '../evidence/document.js';
 import type { Findings, Question } from './decide/decide.js';
 import { FETCH_ROLES, type FetchStep, type Inquiry } from './decide/inquiry.js';
 import type { Blob } from './fetch/fetcher.js';
-import { Exact } from './schema.js';
+import { Exact, OneOf } from './schema.js';
 import { POLICY_NAMES } from './trust.js';
 import type { DiscoveryDenial } from './types.js';
 
 const Nullable = <Schema extends TSchema>(schema: Schema): TUnion<[Schema, TNull]> => Type.Union([schema, Type.Null()]);
-const OneOf = <const Value extends string>(values: readonly Value[]): TUnsafe<Value> =>
-  Type.Unsafe<Value>(Type.Union(values.map((value) => Type.Literal(value))));
 
 const MarkSchema = Exact({
   kind: OneOf(['name_record', 'crl', 'record']),

@@ -1,4 +1,4 @@
-import { type TInteger, type TObject, type TProperties, type TString, Type } from '@sinclair/typebox';
+import { type TInteger, type TObject, type TProperties, type TString, type TUnsafe, Type } from '@sinclair/typebox';
 import { AirlockError } from '../json/error.js';
 import { type CheckDenial, type DiscoveryReason, deny } from './reasons.js';
 
@@ -7,6 +7,10 @@ export const Text: TString = Type.String({ minLength: 1, maxLength: 2048 });
 /** An object with these members and no others. */
 export function Exact<Properties extends TProperties>(properties: Properties): TObject<Properties> {
   return Type.Object(properties, { additionalProperties: false });
+}
+
+export function OneOf<const Value extends string>(values: readonly Value[]): TUnsafe<Value> {
+  return Type.Unsafe<Value>(Type.Union(values.map((value) => Type.Literal(value))));
 }
 
 export function Positive(maximum: number = Number.MAX_SAFE_INTEGER): TInteger {
@@ -18,13 +22,4 @@ export function unreadable(reason: DiscoveryReason, error: unknown): CheckDenial
   if (!(error instanceof AirlockError)) return deny('discovery_failed');
   const denial = deny(reason);
   return { ...denial, detail: `${denial.detail} ${error.message}` };
-}
-
-/** Says where an error arose, since several files and fields can give the same one. */
-export function within<T>(place: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof AirlockError ? new AirlockError(error.code, `${place}: ${error.message}`, error) : error;
-  }
 }

@@ -1,5 +1,6 @@
 // The signed policies, checked against one another and turned into what the checks take.
 import type { KeyObject } from 'node:crypto';
+import { within } from '../evidence/config-files.js';
 import { readPublicKey } from '../evidence/keys.js';
 import { openSignedPolicy, type PolicySource } from '../evidence/policy.js';
 import { parseTime } from '../evidence/time.js';
@@ -13,7 +14,6 @@ import { ANS_NAME, isRegistryKey } from './name-record.js';
 import type { CrlLimits } from './pki/crl.js';
 import { TrustAnchors } from './pki/revocation.js';
 import { type AgentEntry, type DiscoveryProfile, PROFILE_DEFAULTS, ProfileDocument } from './profile-schema.js';
-import { within } from './schema.js';
 import { httpsOrigin, httpsUrl } from './url.js';
 
 export interface DiscoveryPolicies {

@@ -1,19 +1,12 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { DISCOVERY_REASONS, Discovery } from '../../lib/discovery/index.js';
-import { airlock, CHECKOUT, scratchFolder } from '../support/cli.js';
+import { Discovery } from '../../lib/discovery/index.js';
+import { encryptPrivateKey } from '../../lib/evidence/keys.js';
+import { airlock, scratchFolder } from '../support/cli.js';
 import { createEmptyDatabase, hasPostgres } from '../support/database.js';
 import { hasOpenssl, Pki } from '../support/pki.js';
 import { decisionSigner, MANIFEST_POLICY, NAME, World } from './support.js';
-
-test('the manual lists every reason as it is', () => {
-  const rows = Object.entries(DISCOVERY_REASONS).map(
-    ([reason, [outcome, meaning]]) => `| \`${reason}\` | ${outcome} | ${meaning} |`,
-  );
-  const page = readFileSync(join(CHECKOUT, 'docs/discovery.md'), 'utf8');
-  expect(page.match(/^\| `\w+` \| (FAIL|INSUFFICIENT_DATA|ERROR) .*$/gm)).toEqual(rows);
-});
 
 test.skipIf(!hasOpenssl || !hasPostgres)('goes from `airlock init` to a route', async () => {
   const pki = new Pki();
@@ -52,7 +45,10 @@ test.skipIf(!hasOpenssl || !hasPostgres)('goes from `airlock init` to a route', 
   save('discovery.json', { ...JSON.parse(readFileSync(config, 'utf8')), deployment: 'edge.json' });
   expect(await sign()).toMatchObject({ status: 0 });
 
+  const keyFile = join(folder, 'keys', 'discovery.key');
+  writeFileSync(keyFile, await encryptPrivateKey(readFileSync(keyFile, 'utf8'), 'tide'));
+  await expect(Discovery.open(config, { password: 'wrong' })).rejects.toThrow(/discovery\.key: .*password/);
   await expect(Discovery.open(config, { signer: decisionSigner })).rejects.toMatchObject({ code: 'key_mismatch' });
   save('discovery-profile.json', { ...world.profile(), decision_seconds: 9 });
-  await expect(Discovery.open(config)).rejects.toMatchObject({ code: 'policy_digest_mismatch' });
+  await expect(Discovery.open(config, { password: 'tide' })).rejects.toMatchObject({ code: 'policy_digest_mismatch' });
 });

@@ -1,12 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Command } from 'commander';
-import { DEPLOYMENT_FILE, readConfig, readDeployment } from '../../discovery/config-file.js';
+import { readConfig, readDeployment } from '../../discovery/config-file.js';
 import { Discovery } from '../../discovery/discovery.js';
 import { loadTrust } from '../../discovery/trust.js';
 import { signBlob } from '../../evidence/bundle.js';
+import { openKeyFile } from '../../evidence/config-files.js';
 import { readTrustedFile } from '../../evidence/files.js';
-import { openSigner } from '../../evidence/keys.js';
 import type { PolicySource } from '../../evidence/policy.js';
 import { sha256 } from '../../json/index.js';
 import { escapeLine, exitCodeOf, print, printJson, repeatable } from '../io.js';
@@ -21,8 +21,8 @@ const POLICY_FILES = {
 async function sign(folder: string, options: { key?: string }): Promise<void> {
   const configPath = join(folder, CONFIG_FILE);
   const deployment = existsSync(configPath) ? readConfig(configPath).deployment : undefined;
-  const { policyKeys } = readDeployment(resolve(folder, deployment ?? DEPLOYMENT_FILE));
-  const signer = await openSigner(readTrustedFile(options.key ?? join(folder, 'keys', 'policy.key'), { secret: true }));
+  const { policyKeys } = readDeployment(configPath, deployment);
+  const signer = await openKeyFile(options.key ?? join(folder, 'keys', 'policy.key'));
   const signFile = async (file: string): Promise<PolicySource> => {
     const policy = readTrustedFile(join(folder, file));
     return { policy, bundle: await signBlob(policy, signer), publicKey: policyKeys, sha256: sha256(policy) };
