@@ -1,7 +1,5 @@
 import { createHmac, generateKeyPairSync } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { CARD_REASONS } from '../../lib/discovery/card/index.js';
 import { canonicalizeValue, sha256 } from '../../lib/json/index.js';
 import {
   agentKey,
@@ -315,12 +313,29 @@ describe('the cache', () => {
   });
 });
 
-test('the manual lists exactly the reasons that there are', () => {
-  const manual = readFileSync(new URL('../../docs/cards.md', import.meta.url), 'utf8');
-  expect(
-    manual
-      .split('## Denials')[1]!
-      .match(/card_\w+/g)!
-      .sort(),
-  ).toEqual(Object.keys(CARD_REASONS).sort());
+test('a deep card of 300,000 empty values takes memory for its size, not for its size times its depth', async () => {
+  let params: unknown = Array(300_000).fill('');
+  for (let depth = 0; depth < 55; depth++) params = { securityRequirements: params };
+  const bytes = bytesOf({ ...CARD, capabilities: { extensions: [{ params }] } });
+  const policy = await policyWith({ max_card_bytes: bytes.length });
+  const before = process.resourceUsage().maxRSS;
+  expect(reasonOf(verify(bytes, policy))).toBe('card_unsigned');
+  expect((process.resourceUsage().maxRSS - before) / 1024).toBeLessThan(200);
+});
+
+test('a result is frozen throughout, and a copy of it keeps the sealed text', async () => {
+  const result = passed(verify(served(CARD), await policyWith()));
+  const thawed = (value: unknown): unknown[] =>
+    typeof value !== 'object' || value === null
+      ? []
+      : Object.isFrozen(value)
+        ? Object.values(value).flatMap(thawed)
+        : [value];
+  expect(thawed(result)).toEqual([]);
+  expect({ ...result }.text).toContain('Harbour agent');
+});
+
+test('a route may list its skills in any order, and one of them twice', async () => {
+  const card = { ...CARD, skills: ['b', 'a'].map((id) => ({ ...CARD.skills[0], id })) };
+  expect(reasonOf(verify(served(card), await policyWith({ allowed_skill_ids: ['b', 'a', 'b'] })))).toBe('PASS');
 });

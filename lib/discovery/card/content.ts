@@ -35,8 +35,8 @@ export function approveContent(served: ServedCard, rule: PayloadRule, route: Pol
   return {
     card: deepFreeze(served.signedValue(rule)),
     claims,
-    interfaces,
-    codes,
+    interfaces: Object.freeze(interfaces),
+    codes: Object.freeze(codes),
     sealedText: () => {
       text ??= sealProse(claims, codes, route);
       return text;
@@ -47,6 +47,7 @@ export function approveContent(served: ServedCard, rule: PayloadRule, route: Pol
 /** Keys and extension parameters are screened too, since a caller can read them from `card`. */
 function screenPayload(payload: Buffer, { terms }: PolicyRoute): Code[] | CardDenial {
   const { findings } = inspect(payload);
+  if (findings.length === 0) return [];
   const codes = [...new Set(findings.flatMap((finding) => finding.codes))].sort();
   const action = terms.on_suspicion ?? 'refuse_strong';
   const refused = findings.some(

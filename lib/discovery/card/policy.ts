@@ -69,10 +69,19 @@ function readRoute(cardUrl: string, terms: RouteTerms, keys: ReadonlyMap<string,
   return Object.freeze({
     cardUrl,
     maxCardBytes: Math.min(terms.max_card_bytes, MAX_CARD_BYTES),
-    terms: deepFreeze({ ...terms, allowed_endpoint_origins: origins }),
+    terms: deepFreeze({
+      ...terms,
+      allowed_endpoint_origins: origins,
+      allowed_skill_ids: sortedSet(terms.allowed_skill_ids),
+      allowed_extension_uris: sortedSet(terms.allowed_extension_uris),
+    }),
     keys: routeKeys,
     rules: Object.freeze(PAYLOAD_RULES.filter((rule) => terms.allowed_payload_rules?.includes(rule) ?? true)),
   });
+}
+
+function sortedSet(names: readonly string[]): string[] {
+  return [...new Set(names)].sort();
 }
 
 function pinKey(kid: string, { jwk, jku, revoked }: KeyTerms, allowed: readonly CardAlgorithm[]): PinnedKey {

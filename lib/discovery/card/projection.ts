@@ -1,5 +1,5 @@
 import { AirlockError } from '../../json/error.js';
-import { formatPath, type PathStep } from '../../json/path.js';
+import { extendPath, type PathStep } from '../../json/path.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/value.js';
 import { CARD_KEYS, type Field, type MessageShape, type Shape } from './shape.js';
 
@@ -37,6 +37,8 @@ class Projector {
   erasesSecurity = false;
   readonly #prunes: boolean;
   readonly #path: PathStep[] = [];
+  /** The text of each start of the path that has been asked for, so that siblings share their parent's. */
+  readonly #written: string[] = [];
 
   constructor(prunes: boolean) {
     this.#prunes = prunes;
@@ -61,7 +63,7 @@ class Projector {
         if (this.#keeps(field, value)) result[field.name] = value;
         else this.#omit(mark, field.shape.kind === 'message');
       }
-      this.#path.pop();
+      this.#leave();
     }
     // ProtoJSON writers leave out a required field that has its default value, but it is signed all the same.
     if (!this.#prunes) for (const field of shape.required) result[field.name] ??= defaultValue(field.shape);
@@ -119,7 +121,7 @@ class Projector {
     const value = this.#value(served, shape);
     const pruned = this.#prunes && isEmpty(value);
     if (pruned) this.#omit(mark, true);
-    this.#path.pop();
+    this.#leave();
     return pruned ? undefined : value;
   }
 
@@ -127,6 +129,11 @@ class Projector {
   #enter(step: PathStep): number {
     this.#path.push(step);
     return this.omitted.length;
+  }
+
+  #leave(): void {
+    if (this.#written.length === this.#path.length) this.#written.pop();
+    this.#path.pop();
   }
 
   #omit(mark: number, losesMeaning: boolean): void {
@@ -142,7 +149,12 @@ class Projector {
   }
 
   #here(): string {
-    return formatPath(this.#path, CARD_KEYS);
+    let text = this.#written.at(-1) ?? '';
+    for (const step of this.#path.slice(this.#written.length)) {
+      text = extendPath(text, step, CARD_KEYS);
+      this.#written.push(text);
+    }
+    return text;
   }
 
   #refuseAmbiguity(problem: string): never {

@@ -13,21 +13,21 @@ export const CAPABILITY_FLAGS: readonly (keyof CardCapabilities)[] = [
 
 /** Every interface must be approved, not only the one that a caller will use. Returns them with their URLs as parsed. */
 export function approveInterfaces(claimed: readonly CardInterface[], terms: RouteTerms): CardInterface[] | CardDenial {
-  const approved = new Map<string, CardInterface>();
-  for (const [index, entry] of claimed.entries()) {
-    const deny = (reason: CardReason): CardDenial => denyCard(reason, `Interface ${index}: ${CARD_REASONS[reason][1]}`);
-    const url = httpsUrl(entry.url);
+  const approved: CardInterface[] = [];
+  const deny = (reason: CardReason): CardDenial =>
+    denyCard(reason, `Interface ${approved.length}: ${CARD_REASONS[reason][1]}`);
+  const identities = claimed.length > 1 ? new Set<string>() : undefined;
+  for (const { url: text, protocol_binding, protocol_version, tenant } of claimed) {
+    const url = httpsUrl(text);
     if (url === undefined) return deny('card_endpoint_invalid');
     if (!terms.allowed_endpoint_origins.includes(url.origin)) return deny('card_origin_not_approved');
-    if (!terms.allowed_protocol_bindings.includes(entry.protocol_binding)) return deny('card_binding_not_approved');
-    if (!terms.allowed_protocol_versions.includes(entry.protocol_version)) {
-      return deny('card_protocol_version_not_approved');
-    }
-    const identity = JSON.stringify([url.href, entry.protocol_binding, entry.protocol_version, entry.tenant]);
-    if (approved.has(identity)) return deny('card_interface_repeated');
-    approved.set(identity, { ...entry, url: url.href });
+    if (!terms.allowed_protocol_bindings.includes(protocol_binding)) return deny('card_binding_not_approved');
+    if (!terms.allowed_protocol_versions.includes(protocol_version)) return deny('card_protocol_version_not_approved');
+    const entry = Object.freeze({ url: url.href, protocol_binding, protocol_version, tenant });
+    if (identities?.add(JSON.stringify(entry)).size === approved.length) return deny('card_interface_repeated');
+    approved.push(entry);
   }
-  return [...approved.values()];
+  return approved;
 }
 
 /** Tells a card without an endpoint from one whose endpoint the signature left out. */
@@ -47,10 +47,9 @@ export function checkOffer(claims: Claims, terms: RouteTerms): CardDenial | unde
   return undefined;
 }
 
-/** Each approved name once, and no other. */
+/** Each approved name once, and no other. Both lists are sorted, and the policy's has no repeats. */
 function isExactly(claimed: readonly string[], approved: readonly string[]): boolean {
-  const unclaimed = new Set(approved);
-  return claimed.every((name) => unclaimed.delete(name)) && unclaimed.size === 0;
+  return claimed.length === approved.length && claimed.every((name, index) => name === approved[index]);
 }
 
 /**
@@ -66,6 +65,7 @@ export function settleAuthentication(
   const servedAsks = (expected: Claims['authentication']): boolean => {
     const whole = rule === 'digest' || card.projection(rule).omitted.length === 0;
     const authentication = whole ? signed.authentication : servedAuthentication(card);
+    if (authentication.length === 0) return expected.length === 0;
     return describeAuthentication(authentication).join() === describeAuthentication(expected).join();
   };
   if (pinned !== undefined) return servedAsks(pinned) ? pinned : denyCard('card_authentication_differs');

@@ -15,10 +15,12 @@ export function parseCardJson(bytes: Uint8Array): JsonValue {
   return parse(bytes, JSON_OPTIONS);
 }
 
+function asServed({ signatures: _, ...value }: JsonObject): Projection {
+  return { value, omitted: [], erasesSecurity: false };
+}
+
 /** A well-formed card that nothing vouches for yet. Each payload is worked out when first asked for. */
 export class ServedCard {
-  /** The card without `signatures`. */
-  readonly body: JsonObject;
   readonly signatures: readonly JsonValue[];
   readonly #whole: JsonObject;
   readonly #projections: Partial<Record<PayloadRule, Projection>>;
@@ -27,22 +29,23 @@ export class ServedCard {
   constructor(bytes: Uint8Array) {
     const value = parseCardJson(bytes);
     if (!isJsonObject(value)) throw new AirlockError('card_malformed', 'The card must be a JSON object.');
-    const { signatures = null, ...body } = value;
+    const { signatures = null } = value;
     if (signatures !== null && !Array.isArray(signatures)) {
       throw new AirlockError('card_malformed', "The card's signatures must be an array.", { path: 'signatures' });
     }
     this.#whole = value;
-    this.body = body;
     this.signatures = signatures ?? [];
     // Projecting checks the types, which must hold whatever rule the signer used.
-    this.#projections = {
-      pruned: project(value, CARD, 'pruned'),
-      served: { value: body, omitted: [], erasesSecurity: false },
-    };
+    this.#projections = { pruned: project(value, CARD, 'pruned') };
+  }
+
+  /** The card without `signatures`. */
+  get body(): JsonObject {
+    return this.projection('served').value;
   }
 
   projection(rule: PayloadRule): Projection {
-    this.#projections[rule] ??= project(this.#whole, CARD, 'spec');
+    this.#projections[rule] ??= rule === 'served' ? asServed(this.#whole) : project(this.#whole, CARD, rule);
     return this.#projections[rule];
   }
 

@@ -7,7 +7,7 @@ import { type CardDenial, denyCard } from './reasons.js';
 import { settleAuthentication } from './route-checks.js';
 import { ServedCard } from './served-card.js';
 import { verifySignatures } from './signatures.js';
-import type { CardRoute, VerifiedCard } from './types.js';
+import type { CardInterface, CardRoute, VerifiedCard } from './types.js';
 
 export interface VerifyCardOptions {
   readonly policy: Omit<CardPolicy, 'payload' | 'bundle'>;
@@ -24,7 +24,7 @@ type Vouched = Pick<VerifiedCard, 'rule' | 'kid'>;
 /** An approved card, short of the choice of interface, which depends on the caller. */
 interface Approval extends Vouched, Pick<VerifiedCard, 'uncovered' | 'authentication'> {
   readonly content: Content;
-  readonly route: Omit<CardRoute, 'selected_interface'>;
+  readonly route: (selected: CardInterface) => CardRoute;
   readonly resultsByInterface: VerifiedCard[];
 }
 
@@ -67,31 +67,35 @@ function approve(
   const coverage = vouched.rule === 'digest' ? 'served' : vouched.rule;
   const payloadDigest = sha256(card.payload(coverage));
   const { byBytes, byPayload } = cacheOf(route);
-  const content = byPayload.get(coverage + payloadDigest) ?? approveContent(card, coverage, route);
+  const payloadKey = coverage + payloadDigest;
+  const content = byPayload.get(payloadKey) ?? approveContent(card, coverage, route);
   if ('reason' in content) return content;
-  byPayload.set(coverage + payloadDigest, content);
+  byPayload.set(payloadKey, content);
   const { claims } = content;
   const authentication = settleAuthentication(card, vouched.rule, claims, route.terms);
   if (typeof authentication === 'object' && 'reason' in authentication) return authentication;
+  const signatureCount = card.signatures.length;
   const approval: Approval = {
     rule: vouched.rule,
     kid: vouched.kid,
-    uncovered: card.projection(coverage).omitted,
-    authentication,
+    uncovered: Object.freeze(card.projection(coverage).omitted),
+    authentication: deepFreeze(authentication),
     content,
-    route: {
-      card_url: route.cardUrl,
-      card_sha256: digest,
-      payload_sha256: payloadDigest,
-      trust_policy_version: policy.version,
-      trust_policy_sha256: policy.sha256,
-      agent_version: claims.agentVersion,
-      signature_count: card.signatures.length,
-      supported_interfaces: content.interfaces,
-      skill_ids: claims.skillIds,
-      extension_uris: claims.extensionUris,
-      capabilities: claims.capabilities,
-    },
+    route: (selected) =>
+      Object.freeze({
+        card_url: route.cardUrl,
+        card_sha256: digest,
+        payload_sha256: payloadDigest,
+        trust_policy_version: policy.version,
+        trust_policy_sha256: policy.sha256,
+        agent_version: claims.agentVersion,
+        signature_count: signatureCount,
+        supported_interfaces: content.interfaces,
+        selected_interface: selected,
+        skill_ids: Object.freeze(claims.skillIds),
+        extension_uris: Object.freeze(claims.extensionUris),
+        capabilities: Object.freeze(claims.capabilities),
+      }),
     resultsByInterface: [],
   };
   byBytes.set(digest, approval);
@@ -108,24 +112,45 @@ function authenticate(card: ServedCard, digest: string, { terms, keys, rules }: 
   return 'reason' in signed ? signed : { rule: 'digest', kid: signed.kid };
 }
 
+/** `text` is sealed when first read. A class shares one getter, where a literal would make a new shape for each card. */
+class Verified implements VerifiedCard {
+  static readonly #TEXT: PropertyDescriptor = {
+    enumerable: true,
+    get(this: Verified): string {
+      return this.#content.sealedText();
+    },
+  };
+
+  readonly outcome = 'PASS';
+  readonly route: CardRoute;
+  readonly card: VerifiedCard['card'];
+  readonly rule: VerifiedCard['rule'];
+  readonly kid: string | null;
+  readonly uncovered: readonly string[];
+  readonly authentication: VerifiedCard['authentication'];
+  readonly codes: VerifiedCard['codes'];
+  declare readonly text: string;
+  readonly #content: Content;
+
+  constructor({ route, rule, kid, uncovered, authentication, content }: Approval, selected: CardInterface) {
+    this.route = route(selected);
+    this.card = content.card;
+    this.rule = rule;
+    this.kid = kid;
+    this.uncovered = uncovered;
+    this.authentication = authentication;
+    this.codes = content.codes;
+    this.#content = content;
+    Object.freeze(Object.defineProperty(this, 'text', Verified.#TEXT));
+  }
+}
+
 function selectInterface(approval: Approval, bindings: readonly string[]): VerifiedCard | CardDenial {
   const { content } = approval;
   const index = content.interfaces.findIndex((entry) => bindings.includes(entry.protocol_binding));
   const selected = content.interfaces[index];
   if (selected === undefined) return denyCard('card_no_common_binding');
-  approval.resultsByInterface[index] ??= Object.freeze({
-    outcome: 'PASS',
-    route: deepFreeze({ ...approval.route, selected_interface: selected }),
-    card: content.card,
-    rule: approval.rule,
-    kid: approval.kid,
-    uncovered: Object.freeze(approval.uncovered),
-    authentication: deepFreeze(approval.authentication),
-    codes: Object.freeze(content.codes),
-    get text(): string {
-      return content.sealedText();
-    },
-  });
+  approval.resultsByInterface[index] ??= new Verified(approval, selected);
   return approval.resultsByInterface[index];
 }
 
