@@ -1,5 +1,4 @@
-import type * as Lru from 'lru-cache';
-import { requireLazily } from '../json/package-root.js';
+import { LRUCache } from 'lru-cache';
 import type { Fetched, Fetcher, FetchRequest } from './fetch/fetcher.js';
 import { SingleFlight } from './single-flight.js';
 
@@ -19,15 +18,15 @@ const RETRY_INTERVAL_MS = 1000;
 export class CrlCache {
   readonly #fetcher: Fetcher;
   readonly #lifetimeMs: number;
-  readonly #entries: Lru.LRUCache<string, Entry>;
+  readonly #entries = new LRUCache<string, Entry>({
+    maxSize: MAX_CACHED_BYTES,
+    sizeCalculation: ({ fetched }) => fetched.body?.bytes.length || 1,
+  });
   readonly #downloads = new SingleFlight<Fetched>();
 
   constructor(fetcher: Fetcher, refreshMs: number) {
     this.#fetcher = fetcher;
     this.#lifetimeMs = refreshMs * REUSABLE_SHARE_OF_REFRESH;
-    const { LRUCache }: typeof Lru = requireLazily('lru-cache');
-    const sizeCalculation = ({ fetched }: Entry): number => fetched.body?.bytes.length || 1;
-    this.#entries = new LRUCache({ maxSize: MAX_CACHED_BYTES, sizeCalculation });
   }
 
   cached(url: URL, isRetry: boolean): Fetched | undefined {

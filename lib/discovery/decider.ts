@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type * as Lru from 'lru-cache';
+import { LRUCache } from 'lru-cache';
 import type { Database } from '../database/database.js';
 import { signBlob } from '../evidence/bundle.js';
 import type { Signer } from '../evidence/keys.js';
 import { AirlockError } from '../json/error.js';
-import { requireLazily } from '../json/package-root.js';
 import { buildDigest } from './build-digest.js';
 import { CrlCache } from './crl-cache.js';
 import { decide, type Findings, type Question } from './decide/decide.js';
@@ -50,13 +49,11 @@ export class Decider {
   readonly #verifier: string = buildDigest();
   readonly #crls: CrlCache;
   /** The id of the stored decision, by question and reason. */
-  readonly #recentDenials: Lru.LRUCache<string, string>;
+  readonly #recentDenials = new LRUCache<string, string>({ max: MAX_RECENT_DENIALS, ttl: REPEATED_DENIAL_MS });
 
   constructor(parts: DeciderParts) {
     this.#parts = parts;
     this.#crls = new CrlCache(parts.fetcher, parts.trust.revocation?.refreshMs ?? 0);
-    const { LRUCache }: typeof Lru = requireLazily('lru-cache');
-    this.#recentDenials = new LRUCache({ max: MAX_RECENT_DENIALS, ttl: REPEATED_DENIAL_MS });
   }
 
   /** `key` is the same for the same question of the same tenant. Never rejects. */

@@ -93,6 +93,7 @@ export function verifyDiscoveryRecord(
   bytes: Uint8Array,
   options: DiscoveryRecordOptions,
 ): VerifiedDiscoveryRecord | CheckDenial {
+  if (!(bytes instanceof Uint8Array)) return deny('record_invalid', 'The discovery record must be given as bytes.');
   if (bytes.length > options.policy.value.maximum_record_bytes) return deny('record_too_large');
   const signedBy = verifyBlob(bytes, options.bundle, new Keyring([...options.keys.values()]));
   if (signedBy === undefined) return deny('record_signature_invalid');

@@ -1,5 +1,5 @@
-import type * as Lru from 'lru-cache';
-import { requireLazily } from '../json/package-root.js';
+import { LRUCache } from 'lru-cache';
+import { Telemetry } from '../evidence/telemetry.js';
 import { type Approvals, approve } from './approval.js';
 import { type DiscoveryOptions, type DiscoveryOverrides, openParts, type Parts } from './config.js';
 import type { Question } from './decide/decide.js';
@@ -20,10 +20,12 @@ import type {
   ResolveOptions,
   RouteResolver,
 } from './types.js';
+import { httpsUrl } from './url.js';
 
 type Answer = Approvals[keyof Approvals] | DiscoveryDenial;
 
 const MAX_CACHED_ANSWERS = 10_000;
+const MAX_CHAIN_CACHE_BYTES = 32 * 1024 * 1024;
 
 function isTenant(tenant: unknown): boolean {
   try {
@@ -32,6 +34,13 @@ function isTenant(tenant: unknown): boolean {
   } catch {
     return false;
   }
+}
+
+/** Every spelling of a target gives one question, and so shares one fetch and one stored decision. */
+function routeQuestion(target: unknown, bindings: unknown): (Question & { kind: 'route' }) | undefined {
+  if (typeof target !== 'string' || !Array.isArray(bindings) || bindings.length === 0) return undefined;
+  if (!bindings.every((binding) => typeof binding === 'string')) return undefined;
+  return { kind: 'route', target: httpsUrl(target)?.href ?? target.toLowerCase(), bindings: [...bindings] };
 }
 
 /** A refused client that keeps knocking must not cost a path validation each time. Other faults can be mended. */
@@ -51,15 +60,19 @@ function unlessAborted(flight: Promise<Answer>, signal: AbortSignal): Promise<An
 export class Discovery implements RouteResolver, ClientCertificateChecker {
   readonly #parts: Parts;
   readonly #decider: Decider;
-  readonly #answers: Lru.LRUCache<string, { readonly answer: Answer; readonly expiresAt: number }>;
+  readonly #answers = new LRUCache<string, { answer: Answer; expiresAt: number }>({ max: MAX_CACHED_ANSWERS });
+  /** Chains that led to an anchor, by the digest of their leaf. */
+  readonly #chains = new LRUCache<string, Blob[]>({
+    maxSize: MAX_CHAIN_CACHE_BYTES,
+    sizeCalculation: (chain) => chain.reduce((size, { bytes }) => size + bytes.length, 0),
+  });
   readonly #flights = new SingleFlight<Answer>();
+  readonly #telemetry = new Telemetry();
   #closing: Promise<void> | undefined;
 
   private constructor(parts: Parts) {
     this.#parts = parts;
     this.#decider = new Decider(parts);
-    const { LRUCache }: typeof Lru = requireLazily('lru-cache');
-    this.#answers = new LRUCache({ max: MAX_CACHED_ANSWERS });
   }
 
   /** Checks the policies, the signer and the database login. Throws an AirlockError that names what is wrong. */
@@ -71,11 +84,11 @@ export class Discovery implements RouteResolver, ClientCertificateChecker {
 
   /** Runs every check that the profile requires of this agent, and gives the one interface to call. */
   async resolve(nameOrCardUrl: string, options: ResolveOptions): Promise<ApprovedRoute | DiscoveryDenial> {
-    const bindings = options?.bindings;
-    const hasBindings = Array.isArray(bindings) && bindings.every((binding) => typeof binding === 'string');
-    if (typeof nameOrCardUrl !== 'string' || !hasBindings || bindings.length === 0) return deny('request_invalid');
-    const question = { kind: 'route', target: nameOrCardUrl, bindings: [...bindings] } as const;
-    return this.#ask(question, [nameOrCardUrl, bindings], options);
+    const end = this.#telemetry.begin('resolve');
+    const question = routeQuestion(nameOrCardUrl, options?.bindings);
+    const answer = question ? await this.#ask(question, question, options) : deny('request_invalid');
+    end(answer.outcome === 'PASS' ? { outcome: 'PASS', codes: answer.codes, id: answer.decision.id } : answer);
+    return answer;
   }
 
   connectOptions(url: URL): EndpointConnectOptions {
@@ -100,8 +113,14 @@ export class Discovery implements RouteResolver, ClientCertificateChecker {
     } catch {
       return deny('certificate_invalid');
     }
+    // A resumed TLS session holds only the leaf. The rest is public, and is validated again whoever sent it.
+    const leaf = chain[0]?.sha256 ?? '';
+    if (chain.length === 1) chain = this.#chains.get(leaf) ?? chain;
     const digests = chain.map(({ sha256 }) => sha256);
-    return this.#ask({ kind: 'client_certificate', chain }, digests, options);
+    const answer = await this.#ask({ kind: 'client_certificate', chain }, digests, options);
+    // A denial is stored only if its path was valid.
+    if (chain.length > 1 && (answer.outcome === 'PASS' || answer.id !== undefined)) this.#chains.set(leaf, chain);
+    return answer;
   }
 
   /** Waits for decisions under way. Closes the database only if it was opened from a URL. */
@@ -118,12 +137,13 @@ export class Discovery implements RouteResolver, ClientCertificateChecker {
   async #ask(question: Question, identity: unknown, options: DiscoveryCallOptions): Promise<Answer> {
     if (!isTenant(options?.tenant)) return deny('request_invalid');
     const { tenant, signal } = options;
+    if (signal && !(signal instanceof AbortSignal)) return deny('request_invalid', 'The signal is not an AbortSignal.');
     if (this.#closing !== undefined || signal?.aborted) return deny('discovery_cancelled');
     const key = JSON.stringify([question.kind, tenant, identity]);
     const cached = this.#answers.get(key);
     if (cached !== undefined && Date.now() < cached.expiresAt) return cached.answer;
     const flight = this.#flights.run(key, () => this.#answerAfresh(key, tenant, question));
-    return signal === undefined ? flight : unlessAborted(flight, signal);
+    return signal ? unlessAborted(flight, signal) : flight;
   }
 
   async #answerAfresh(key: string, tenant: string, question: Question): Promise<Answer> {

@@ -60,6 +60,9 @@ export function verifyManifest(
   bytes: Uint8Array,
   { record, policy, allowed }: ManifestOptions,
 ): VerifiedManifest | CheckDenial {
+  if (!(bytes instanceof Uint8Array)) return deny('manifest_invalid', 'The manifest must be given as bytes.');
+  // The `record` of a denial is undefined.
+  if (!record) return deny('record_invalid', 'A manifest needs a verified discovery record.');
   if (bytes.length > policy.value.maximum_manifest_bytes) return deny('manifest_too_large');
   if (sha256(bytes) !== record.capability_manifest_sha256) return deny('manifest_digest_mismatch');
   let manifest: Manifest;

@@ -200,6 +200,21 @@ describe.skipIf(!hasOpenssl)('revocation', () => {
     expect(verdict(otherShard, root, [root.crl({ number: 1n })], { seen })).toBe('PASS');
   });
 
+  test('gives the mark of a CRL that revokes, so that the one before it cannot come back', () => {
+    const ca = pki.root();
+    const subject = ca.leaf();
+    const before = ca.crl();
+    ca.revoke([subject.serial]);
+    const { reason, marks: seen } = check(subject, ca, [ca.crl()]) as any;
+    expect([reason, verdict(subject, ca, [before], { seen })]).toEqual(['certificate_revoked', 'crl_rollback']);
+  });
+
+  test('takes a CRL as PEM or DER too, and denies without one', () => {
+    const given = [[root.crl()], [derOf(root.crl())], [undefined], undefined];
+    const verdicts = given.map((crls) => verdict(leaf, root, [], { crls }));
+    expect(verdicts).toEqual(['PASS', 'PASS', 'crl_invalid', 'crl_missing']);
+  });
+
   test('passes no CRL with a byte changed, cut or added', () => {
     const ca = pki.root();
     const subject = ca.leaf();

@@ -110,3 +110,20 @@ test("sorts by code point, which is not JavaScript's order", async () => {
     'manifest_invalid',
   );
 });
+
+test('denies, and does not throw, when a piece of the evidence is absent', async () => {
+  const { record } = await verifyRecord(discoveryRecord());
+  const absent: any = undefined;
+  const results = [
+    await verifyRecord(discoveryRecord(), { bundle: absent }),
+    verifyDiscoveryRecord(absent, { bundle: bytesOf({}), policy, keys, agentId: 'tides', endpoint: record.endpoint }),
+    verifyManifest(absent, { record, policy, allowed: ALLOWED }),
+    verifyManifest(bytesOf(MANIFEST), { record: absent, policy, allowed: ALLOWED }),
+  ];
+  expect(results.map(reasonOf)).toEqual([
+    'record_signature_invalid',
+    'record_invalid',
+    'manifest_invalid',
+    'record_invalid',
+  ]);
+});

@@ -119,7 +119,13 @@ describe.skipIf(!hasOpenssl)('Discovery', () => {
   test('refuses without fetching or storing what it cannot start on', async () => {
     const discovery = await open();
     expect(reasonOf(await resolve(discovery, `${world.origin}/unlisted`))).toBe('agent_not_listed');
-    for (const options of [{ tenant: '' }, { tenant: 'a\0' }, { bindings: [] }, { bindings: 'JSONRPC' }]) {
+    for (const options of [
+      { tenant: '' },
+      { tenant: 'a\0' },
+      { bindings: [] },
+      { bindings: 'JSONRPC' },
+      { signal: {} },
+    ]) {
       expect(reasonOf(await resolve(discovery, NAME, options))).toBe('request_invalid');
     }
     expect(await afresh((profile) => (profile.not_after = secondsFromNow(-1)))).toBe('profile_expired');
@@ -144,7 +150,7 @@ describe.skipIf(!hasOpenssl)('Discovery', () => {
   test('shares one decision among concurrent and later callers of one tenant', async () => {
     const discovery = await open();
     const results = await Promise.all(Array.from({ length: 50 }, () => resolve(discovery)));
-    expect(new Set([...results, await resolve(discovery)]).size).toBe(1);
+    expect(new Set([...results, await resolve(discovery, NAME.toUpperCase(), { signal: null })]).size).toBe(1);
     expect(world.hits('/card')).toBe(1);
     const other = await resolve(discovery, NAME.toUpperCase(), { tenant: 'other' });
     expect(JSON.parse(other.decision.payload).tenant_id).toBe('other');

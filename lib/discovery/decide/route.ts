@@ -9,7 +9,6 @@ import type { NameRecord } from '../name-record.js';
 import type { Path } from '../pki/path.js';
 import { deny } from '../reasons.js';
 import type { Agent, AgentManifest, Revocation } from '../trust.js';
-import { httpsUrl } from '../url.js';
 import { decideCertificate } from './certificate.js';
 import type { Inquiry } from './inquiry.js';
 import { decideName } from './name.js';
@@ -87,7 +86,7 @@ export async function decideRoute(
   target: string,
   bindings: readonly string[],
 ): Promise<RouteFindings> {
-  const agent = inquiry.trust.agents.get(httpsUrl(target)?.href ?? target.toLowerCase());
+  const agent = inquiry.trust.agents.get(target);
   if (agent === undefined) throw new Denied(deny('agent_not_listed'));
   const named = agent.name === undefined ? undefined : await decideName(inquiry, agent.name);
   const agentId = agent.agentId ?? named?.agent_id;

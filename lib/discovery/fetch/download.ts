@@ -46,6 +46,8 @@ export async function download(socket: Socket, url: URL, limits: DownloadLimits)
     path: url.pathname + url.search,
     headers: {
       host: url.host,
+      // Stock firewall rules refuse a request without one.
+      'user-agent': 'a2a-airlock',
       accept: limits.requireJson ? 'application/json' : 'application/json, */*;q=0.5',
       'accept-encoding': [...DECODERS.keys()].join(', '),
       // An agent that speaks both versions serves its 0.3 card, which no signature covers, to a client without this.

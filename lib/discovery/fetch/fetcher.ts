@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type * as Tls from 'node:tls';
-import { sha256 } from '../../json/index.js';
+import { AirlockError, sha256 } from '../../json/index.js';
 import { requireLazily } from '../../json/package-root.js';
 import { Denied } from '../denied.js';
 import { deny } from '../reasons.js';
@@ -55,6 +55,13 @@ function denialFor(error: unknown): DiscoveryDenial {
   return /^[A-Z0-9_]{1,64}$/.test(code ?? '') ? { ...denial, detail: `${denial.detail} Cause: ${code}.` } : denial;
 }
 
+function refuseClientCertificate(): never {
+  throw new AirlockError(
+    'invalid_key',
+    'clientCertificate needs a PEM `cert`, its `key`, and `passphrase` if it has one',
+  );
+}
+
 /** Fetches from allowed addresses only, over a new connection each time, within one deadline from lookup to last byte. */
 export class Fetcher {
   readonly #options: FetcherOptions;
@@ -64,7 +71,13 @@ export class Fetcher {
     this.#options = options;
     const ca = options.trustAnchors && [...options.trustAnchors];
     const tls: typeof Tls = requireLazily('node:tls');
-    this.#secureContext = tls.createSecureContext({ ...options.clientCertificate, ca, minVersion: 'TLSv1.2' });
+    const { cert, key, passphrase } = options.clientCertificate ?? {};
+    if (options.clientCertificate && !(cert && key)) refuseClientCertificate();
+    try {
+      this.#secureContext = tls.createSecureContext({ cert, key, passphrase, ca, minVersion: 'TLSv1.2' });
+    } catch {
+      refuseClientCertificate();
+    }
   }
 
   connectOptions(url: URL): EndpointConnectOptions {

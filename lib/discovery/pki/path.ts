@@ -16,7 +16,7 @@ export interface PathOptions {
 /** The leaf first, the anchor last. */
 export type Path = readonly [Certificate, ...Certificate[]];
 
-export const MAX_CHAIN_LENGTH = 10;
+const MAX_CHAIN_LENGTH = 10;
 // Certificates that sign one another give a number of paths that grows as a factorial.
 const MAX_SIGNATURE_CHECKS = 50;
 

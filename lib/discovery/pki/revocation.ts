@@ -2,18 +2,19 @@ import { AirlockError } from '../../json/error.js';
 import { checkRollback, type Mark } from '../mark.js';
 import { type CheckDenial, deny } from '../reasons.js';
 import { type Certificate, type CertificateInput, certificateBlocks, readCertificate } from './certificate.js';
-import type { Crl, CrlAnswer, CrlLimits } from './crl.js';
+import { Crl, type CrlAnswer, type CrlLimits } from './crl.js';
 import { type Path, validatePath } from './path.js';
 
 export interface CertificateOptions extends CrlLimits {
   readonly anchors: TrustAnchors;
-  readonly crls: readonly Crl[];
+  /** PEM or DER is read anew at each call, and a `Crl` only once. */
+  readonly crls: readonly (Crl | Uint8Array | string)[];
   readonly purpose: 'server' | 'client';
   /** A DNS name or an IP address that the leaf must list among its alternative names. */
   readonly host?: string;
   /** Ask for no CRL about intermediate CAs. Default: false. */
   readonly leafOnly?: boolean;
-  /** The `marks` of earlier results, to refuse older CRLs. */
+  /** The `marks` of earlier results, `certificate_revoked` included, to refuse older CRLs. */
   readonly seen?: readonly Mark[];
   /** Epoch milliseconds. */
   readonly now?: number;
@@ -74,20 +75,22 @@ function newestAnswer(results: readonly (CrlAnswer | CheckDenial)[]): CrlAnswer 
 export function verifyCertificate(
   chain: CertificateInput,
   options: CertificateOptions,
-): VerifiedCertificate | CheckDenial {
+): VerifiedCertificate | (CheckDenial & { readonly marks?: readonly Mark[] }) {
   const { anchors, purpose, host, now = Date.now(), seen = [] } = options;
   const validated = validatePath(chain, { anchors: anchors.certificates, purpose, host, now });
   if (validated.outcome !== 'PASS') return validated;
+  const crls = (options.crls ?? []).map((crl) => (crl instanceof Crl ? crl : new Crl(crl)));
   const answers: CrlAnswer[] = [];
   for (const { certificate, issuer } of revocableLinks(validated.path, options.leafOnly)) {
-    const answer = newestAnswer(options.crls.map((crl) => crl.check(certificate, issuer, options, now)));
+    const answer = newestAnswer(crls.map((crl) => crl.check(certificate, issuer, options, now)));
     if (answer.outcome !== 'PASS') return answer;
     for (const earlier of seen) {
       const denial = earlier.series === answer.mark.series && checkRollback(answer.mark, earlier);
       if (denial) return denial;
     }
-    if (answer.revoked) return deny('certificate_revoked');
     answers.push(answer);
+    // Without this mark, the CRL from before the revocation would pass again.
+    if (answer.revoked) return { ...deny('certificate_revoked'), marks: answers.map(({ mark }) => mark) };
   }
   return {
     outcome: 'PASS',
