@@ -135,6 +135,7 @@ CREATE FUNCTION airlock.erase_records(tenant text, after_id uuid, before timesta
   OUT erased integer, OUT last_id uuid) LANGUAGE plpgsql AS $$
 DECLARE
   ids uuid[];
+  page_end uuid;
 BEGIN
   PERFORM airlock.begin_write(ARRAY[tenant]);
   ids := ARRAY(SELECT quarantine_id FROM airlock.arrivals WHERE tenant_id = tenant AND quarantine_id > after_id
@@ -142,16 +143,20 @@ BEGIN
   SELECT quarantine_id INTO last_id FROM airlock.records
   WHERE (tenant_id, quarantine_id) = (tenant, ids[most]) AND created_at < before;
 
+  -- Each statement names the page's range, so that not even a plan made for empty tables walks the whole tenant.
+  page_end := ids[cardinality(ids)];
   WITH marked AS (
     UPDATE airlock.records SET erased_at = clock_timestamp()
-    WHERE tenant_id = tenant AND quarantine_id = ANY (ids) AND erased_at IS NULL AND state <> 'QUARANTINED'
-      AND expires_at < least(before, now())
+    WHERE tenant_id = tenant AND quarantine_id > after_id AND quarantine_id <= page_end
+      AND erased_at IS NULL AND state <> 'QUARANTINED' AND expires_at < least(before, now())
     RETURNING quarantine_id)
   SELECT array_agg(quarantine_id), count(*) INTO ids, erased FROM marked;
 
   -- In statements of their own, which see a revocation that committed while the update waited for its row.
-  DELETE FROM airlock.arrivals WHERE tenant_id = tenant AND quarantine_id = ANY (ids);
-  DELETE FROM airlock.transitions WHERE tenant_id = tenant AND quarantine_id = ANY (ids);
+  DELETE FROM airlock.arrivals
+  WHERE tenant_id = tenant AND quarantine_id > after_id AND quarantine_id <= page_end AND array_position(ids, quarantine_id) > 0;
+  DELETE FROM airlock.transitions
+  WHERE tenant_id = tenant AND quarantine_id > after_id AND quarantine_id <= page_end AND array_position(ids, quarantine_id) > 0;
 END $$;
 SELECT airlock.publish('airlock.erase_records', 'operator');
 
