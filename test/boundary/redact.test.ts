@@ -87,7 +87,7 @@ describe('an identifier with a shape of its own', () => {
   test.each(EACH)('%s %j stays when its kind is switched off', (kind, value) => {
     const kinds = REDACTION_KINDS.filter((other) => other !== kind);
     expect(new Sanitizer({ kinds }).text(value, 'acme').redactions).not.toContain(kind);
-    expect(new Sanitizer({ kinds: [] }).text(value, 'acme')).toEqual({ text: value, redactions: [] });
+    expect(new Sanitizer({ kinds: [] }).text(value, 'acme')).toEqual({ text: value, redactions: [], changed: false });
   });
 });
 
@@ -148,7 +148,7 @@ test.each([
   `A key starts with ${armour('BEGIN')} and ends with ${armour('END')}.`,
   'https://example.com:8443/a@b',
 ])('%j survives', (text) => {
-  expect(sanitizer.text(text, 'acme')).toEqual({ text, redactions: [] });
+  expect(sanitizer.text(text, 'acme')).toEqual({ text, redactions: [], changed: false });
 });
 
 test('timestamps and 64-bit ids survive, as numbers and as text', () => {
