@@ -71,11 +71,11 @@ size_t FlagTagsAt(std::string_view text, size_t position) {
 
 }  // namespace
 
-bool Clean(std::string_view text, std::span<const Marks> marks, std::string& cleaned) {
+bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned) {
   constexpr char32_t kBlackFlag = 0x1F3F4;
   size_t copied = 0;
   size_t kept_until = 0;
-  ForEachMark(marks, &Marks::hidden, [&](size_t position) {
+  ForEachMark(marks, &ByteMarks::hidden, [&](size_t position) {
     const auto [code, size] = CharacterAt(text, position);
     const bool breaks_line = IsUnusualLineBreak(code);
     if (!breaks_line && (!IsInvisible(code) || position < kept_until)) return;

@@ -10,6 +10,6 @@
 namespace airlock::text {
 
 // Returns false, leaving `cleaned` alone, when `text` (valid UTF-8) is clean already.
-bool Clean(std::string_view text, std::span<const Marks> marks, std::string& cleaned);
+bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned);
 
 }  // namespace airlock::text

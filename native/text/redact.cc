@@ -11,7 +11,7 @@ using namespace chars;
 
 class Finder {
  public:
-  Finder(std::string_view text, KindSet wanted, Label key, std::vector<Match>& matches)
+  Finder(std::string_view text, KindSet wanted, Label key, std::vector<Identifier>& matches)
       : subject_{text, key}, wanted_(wanted), matches_(matches) {}
 
   bool TryWhole() { return (wanted_ & kCredentialKinds) != 0 && Add(FindWholeSecret(subject_)); }
@@ -28,7 +28,7 @@ class Finder {
   }
 
  private:
-  Match FindCredential(char anchor, size_t position) {
+  Identifier FindCredential(char anchor, size_t position) {
     const std::string_view text = subject_.text;
     if (anchor == ':' || anchor == '=') return FindAssignedSecret(subject_, position);
     if (anchor == ' ') return FindBearerToken(subject_, position);
@@ -46,13 +46,13 @@ class Finder {
     if (IsDigit(At(text, position - 1))) return;
     const bool starts_word = StartsWord(text, position);
     // An identifier of a kind that is switched off is still one thing: no part of it is taken for another kind.
-    Match match = starts_word ? FindNumber(subject_, position) : FindIban(text, position);
+    Identifier match = starts_word ? FindNumber(subject_, position) : FindIban(text, position);
     if (!match) match = FindLetteredId(subject_, position);
     Add(match);
     digits_read_until_ = match ? match.end : SkipForward(text, position, IsAlnum);
   }
 
-  bool Add(Match match) {
+  bool Add(Identifier match) {
     if (!match || (wanted_ & SetOf(match.kind)) == 0) return false;
     // A match can reach back over earlier ones, as an address does over the digits before its '@'.
     while (!matches_.empty() && matches_.back().start >= match.start) {
@@ -68,26 +68,27 @@ class Finder {
 
   Subject subject_;
   const KindSet wanted_;
-  std::vector<Match>& matches_;
+  std::vector<Identifier>& matches_;
   size_t credential_until_ = 0;
   size_t digits_read_until_ = 0;
 };
 
 }  // namespace
 
-void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSet wanted, Label key,
-                     std::vector<Match>& matches) {
+void FindIdentifiers(std::string_view text, std::span<const ByteMarks> marks, KindSet wanted, Label key,
+                     std::vector<Identifier>& matches) {
   matches.clear();
   Finder finder(text, wanted, key, matches);
   if (finder.TryWhole()) return;
-  ForEachMark(marks, &Marks::anchors, [&](size_t position) { finder.TryAnchor(position); });
+  ForEachMark(marks, &ByteMarks::anchors, [&](size_t position) { finder.TryAnchor(position); });
 }
 
-Match FindInInteger(std::string_view digits, KindSet wanted, Label key) {
+Identifier FindInInteger(std::string_view digits, KindSet wanted, Label key) {
   const size_t size = digits.size();
   if (size < 4 || size > 19) return {};
   const auto whole_if = [&](bool fits, Kind kind) {
-    return fits && (wanted & SetOf(kind)) != 0 && std::ranges::all_of(digits, IsDigit) ? Match{0, size, kind} : Match{};
+    return fits && (wanted & SetOf(kind)) != 0 && std::ranges::all_of(digits, IsDigit) ? Identifier{0, size, kind}
+                                                                                       : Identifier{};
   };
   switch (key) {
     case Label::kCard:

@@ -33,7 +33,7 @@ constexpr KindSet SetOf(Kind kind) { return KindSet{1} << static_cast<unsigned>(
 inline constexpr KindSet kCredentialKinds = SetOf(Kind::kCard) - 1;
 inline constexpr KindSet kNumberKinds = ~(kCredentialKinds | SetOf(Kind::kEmail));
 
-struct Match {
+struct Identifier {
   size_t start = 0;
   size_t end = 0;
   Kind kind = Kind::kApiKey;
@@ -42,10 +42,10 @@ struct Match {
 };
 
 // Replaces `matches` with those of the wanted kinds, in order and without overlap. `key` labels the whole text.
-void FindIdentifiers(std::string_view text, std::span<const Marks> marks, KindSet wanted, Label key,
-                     std::vector<Match>& matches);
+void FindIdentifiers(std::string_view text, std::span<const ByteMarks> marks, KindSet wanted, Label key,
+                     std::vector<Identifier>& matches);
 
 // A JSON integer has no shape to go by, so it is an identifier only under a key that says so.
-Match FindInInteger(std::string_view digits, KindSet wanted, Label key);
+Identifier FindInInteger(std::string_view digits, KindSet wanted, Label key);
 
 }  // namespace airlock::text

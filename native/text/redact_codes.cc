@@ -99,7 +99,7 @@ bool IsScaleOrVersion(std::string_view domain) {
 
 }  // namespace
 
-Match FindIban(std::string_view text, size_t first_digit) {
+Identifier FindIban(std::string_view text, size_t first_digit) {
   const size_t start = first_digit - 2;
   if (!IsLetter(At(text, start)) || !IsLetter(text[start + 1]) || !IsDigit(At(text, start + 3))) return {};
   const size_t length = kIbanLengths[CountryIndex(text[start], text[start + 1])];
@@ -117,20 +117,20 @@ Match FindIban(std::string_view text, size_t first_digit) {
     number = AppendMod97(number, text[end]);
   }
   for (const char c : text.substr(start, 4)) number = AppendMod97(number, c);
-  return number % 97 == 1 && !IsAlnum(At(text, end)) ? Match{start, end, Kind::kIban} : Match{};
+  return number % 97 == 1 && !IsAlnum(At(text, end)) ? Identifier{start, end, Kind::kIban} : Identifier{};
 }
 
-Match FindLetteredId(const Subject& subject, size_t first_digit) {
+Identifier FindLetteredId(const Subject& subject, size_t first_digit) {
   const std::string_view text = subject.text;
   size_t start = SkipBack(text, first_digit, IsLetter);
   if (IsEscapeLetter(text, start)) ++start;
   const std::string_view word = text.substr(start, SkipForward(text, first_digit, IsAlnum) - start);
 
   const size_t letters = At(text, first_digit - 1) == ' ' ? first_digit - 3 : start;
-  Match by_shape{letters, EndOfBritishInsuranceNumber(text, letters), Kind::kNationalId};
+  Identifier by_shape{letters, EndOfBritishInsuranceNumber(text, letters), Kind::kNationalId};
   const bool is_italian_code = word.size() == 16 && EndOfShape(word, 0, "AAAAAA99A99A999A") != 0;
   if (is_italian_code || IsSpanishId(word)) by_shape = {start, start + word.size(), Kind::kNationalId};
-  if (by_shape) return subject.LabelBefore(by_shape.start) == Label::kReference ? Match{} : by_shape;
+  if (by_shape) return subject.LabelBefore(by_shape.start) == Label::kReference ? Identifier{} : by_shape;
 
   if (word.size() < 6 || word.size() > 18) return {};
   const auto digits = static_cast<size_t>(std::ranges::count_if(word, IsDigit));
@@ -139,10 +139,10 @@ Match FindLetteredId(const Subject& subject, size_t first_digit) {
   constexpr int kWordsBetween = 3;
   const Label label = subject.LabelBefore(start, kWordsBetween);
   if (label == Label::kPassport && word.size() <= 10) return {start, start + word.size(), Kind::kPassport};
-  return label == Label::kNationalId ? Match{start, start + word.size(), Kind::kNationalId} : Match{};
+  return label == Label::kNationalId ? Identifier{start, start + word.size(), Kind::kNationalId} : Identifier{};
 }
 
-Match FindEmail(std::string_view text, size_t at_sign) {
+Identifier FindEmail(std::string_view text, size_t at_sign) {
   size_t end = 0;
   for (size_t dot = EndOfDomainLabel(text, at_sign + 1); dot > at_sign + 1 && At(text, dot) == '.';) {
     const size_t label_end = EndOfDomainLabel(text, dot + 1);
@@ -154,7 +154,7 @@ Match FindEmail(std::string_view text, size_t at_sign) {
   end = SkipBack(text, end, [](char c) { return c == '-'; });
   const size_t start = StartOfMailbox(text, at_sign);
   const bool is_git_remote = text.substr(start, at_sign - start) == "git" && IsOneOf(At(text, end), ":/");
-  return start == at_sign || is_git_remote ? Match{} : Match{start, end, Kind::kEmail};
+  return start == at_sign || is_git_remote ? Identifier{} : Identifier{start, end, Kind::kEmail};
 }
 
 }  // namespace airlock::text

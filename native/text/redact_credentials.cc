@@ -55,18 +55,18 @@ bool IsStateOrPlace(std::string_view value) {
 }
 
 // `delimited` means that quotes or the JSON string show where the value ends, so it is not a word of a sentence.
-Match NamedSecret(std::string_view text, size_t start, size_t end, Label label, bool delimited) {
+Identifier NamedSecret(std::string_view text, size_t start, size_t end, Label label, bool delimited) {
   const std::string_view value = text.substr(start, end - start);
   if (value.size() < 4 || IsPlaceholder(value) || IsStateOrPlace(value)) return {};
   if (label == Label::kPassword) {
     const bool is_secret =
         delimited || std::ranges::any_of(value, [](char c) { return IsDigit(c) || IsOneOf(c, "!@#%^*"); });
-    return is_secret ? Match{start, end, Kind::kPassword} : Match{};
+    return is_secret ? Identifier{start, end, Kind::kPassword} : Identifier{};
   }
   if (value.size() < 8 || std::ranges::any_of(value, IsBlank) || value.find("://") != value.npos) return {};
   if (label == Label::kSecret && (HasLettersAndDigits(value) || LooksRandom(value))) return {start, end, Kind::kApiKey};
   const bool is_token = value.size() >= kLongRun && LooksRandom(value) && !value.starts_with("0x");
-  return label >= Label::kToken && is_token ? Match{start, end, Kind::kBearerToken} : Match{};
+  return label >= Label::kToken && is_token ? Identifier{start, end, Kind::kBearerToken} : Identifier{};
 }
 
 size_t EndOfToken(Subject& subject, size_t start) {
@@ -92,11 +92,12 @@ bool HasKeyPrefix(std::string_view run) {
 
 }  // namespace
 
-Match FindWholeSecret(const Subject& subject) {
-  return subject.key < Label::kSecret ? Match{} : NamedSecret(subject.text, 0, subject.text.size(), subject.key, true);
+Identifier FindWholeSecret(const Subject& subject) {
+  return subject.key < Label::kSecret ? Identifier{}
+                                      : NamedSecret(subject.text, 0, subject.text.size(), subject.key, true);
 }
 
-Match FindKeyInRun(Subject& subject, size_t start) {
+Identifier FindKeyInRun(Subject& subject, size_t start) {
   const std::string_view text = subject.text;
   if (IsEscapeLetter(text, start)) ++start;
   const size_t end = SkipForward(text, start, IsTokenChar);
@@ -115,7 +116,7 @@ Match FindKeyInRun(Subject& subject, size_t start) {
   return NamedSecret(text, start, EndOfToken(subject, start), label, false);
 }
 
-Match FindAssignedSecret(Subject& subject, size_t sign) {
+Identifier FindAssignedSecret(Subject& subject, size_t sign) {
   const std::string_view text = subject.text;
   const auto is_dressing = [](char c) { return c == ' ' || c == '\\' || c == '*' || IsQuote(c); };
   const size_t name_end = SkipBack(text, sign, is_dressing);
@@ -137,10 +138,10 @@ Match FindAssignedSecret(Subject& subject, size_t sign) {
   end = SkipBack(text, end, [&](char c) { return c == '\\' || (!closed && IsOneOf(c, ".,)")); });
   // A prompt such as input("Password: ") closes a string here rather than opening one.
   const bool delimited = closed && !IsOneOf(text[start], "),;");
-  return end > start ? NamedSecret(text, start, end, label, delimited) : Match{};
+  return end > start ? NamedSecret(text, start, end, label, delimited) : Identifier{};
 }
 
-Match FindBearerToken(Subject& subject, size_t blank) {
+Identifier FindBearerToken(Subject& subject, size_t blank) {
   const std::string_view text = subject.text;
   const bool is_bearer = HasAtIgnoringCase(text, blank - 6, "bearer");
   if (!is_bearer && !HasAtIgnoringCase(text, blank - 5, "basic")) return {};
@@ -152,19 +153,19 @@ Match FindBearerToken(Subject& subject, size_t blank) {
   const bool is_token =
       in_header ? value.size() >= 6 && !std::ranges::all_of(value, [](char c) { return IsUpper(c) || c == '_'; })
                 : value.size() >= 8 && (HasLettersAndDigits(value) || LooksRandom(value));
-  return is_token ? Match{start, end, Kind::kBearerToken} : Match{};
+  return is_token ? Identifier{start, end, Kind::kBearerToken} : Identifier{};
 }
 
-Match FindUrlPassword(std::string_view text, size_t at_sign) {
+Identifier FindUrlPassword(std::string_view text, size_t at_sign) {
   const size_t start = SkipBack(text, at_sign, [](char c) { return c != '/' && c != '@' && !IsBlank(c) && c != '"'; });
   if (!HasAt(text, start - 3, "://")) return {};
   const size_t colon = text.substr(0, at_sign).find(':', start);
   if (colon == text.npos || IsPlaceholder(text.substr(colon + 1, at_sign - colon - 1))) return {};
   const bool is_port = IsDigit(text[colon + 1]) && IsOneOf(text[SkipForward(text, colon + 1, IsDigit)], "?#");
-  return is_port ? Match{} : Match{colon + 1, at_sign, Kind::kPassword};
+  return is_port ? Identifier{} : Identifier{colon + 1, at_sign, Kind::kPassword};
 }
 
-Match FindPrivateKey(std::string_view text, size_t begin_word) {
+Identifier FindPrivateKey(std::string_view text, size_t begin_word) {
   constexpr std::string_view kDashes = "-----";
   const size_t title_end = SkipForward(text, begin_word, [](char c) { return IsUpper(c) || c == ' '; });
   if (!HasAt(text, title_end, kDashes)) return {};

@@ -63,7 +63,7 @@ struct Chain {
 
   size_t Total(size_t taken) const { return taken == 0 || count == 0 ? 0 : groups[taken - 1].digits_so_far; }
   std::string_view Digits(size_t taken) const { return {digits.data(), Total(taken)}; }
-  Match Take(size_t taken, Kind kind) const { return {start, groups[taken - 1].end, kind}; }
+  Identifier Take(size_t taken, Kind kind) const { return {start, groups[taken - 1].end, kind}; }
 
   // False when the number goes on after `taken` groups: into a word, a decimal, a longer code or a time of day.
   bool EndsAfter(size_t taken) const {
@@ -106,7 +106,7 @@ bool HasCardIssuer(std::string_view digits) {
   return (two >= 40 && two <= 55) || (four >= 2200 && four <= 2720) || two == 35 || (two >= 60 && two <= 65);
 }
 
-Match FindCard(const Subject& subject, const Chain& chain) {
+Identifier FindCard(const Subject& subject, const Chain& chain) {
   size_t taken = 0;
   if (chain.Is({4, 4, 4, 4, 3}, " -") && IsCardNumber(chain.Digits(5))) {
     taken = 5;
@@ -124,7 +124,7 @@ Match FindCard(const Subject& subject, const Chain& chain) {
   const bool unnamed_card =
       taken > 1 ? HasCardIssuer(digits)
                 : !IsReference(label) && digits.size() >= 14 && digits.size() <= 16 && HasCardIssuer(digits);
-  return label == Label::kCard || unnamed_card ? chain.Take(taken, Kind::kCard) : Match{};
+  return label == Label::kCard || unnamed_card ? chain.Take(taken, Kind::kCard) : Identifier{};
 }
 
 bool IsSocialSecurityNumber(const Chain& chain) {
@@ -194,7 +194,7 @@ bool IsThousands(const Chain& chain, size_t taken) {
   return chain.groups[0].size <= 3;
 }
 
-Match FindInternationalPhone(const Chain& chain) {
+Identifier FindInternationalPhone(const Chain& chain) {
   const size_t taken = GroupsOfNumber(chain, 8, chain.digits[0] == '1' ? 11 : 15);
   if (taken == 0 || chain.digits[0] == '0' || IsDate(chain)) return {};
   const bool could_be_amount = taken == 1 || IsThousands(chain, taken);
@@ -216,7 +216,7 @@ size_t GroupsOfNationalPhone(const Chain& chain) {
   return chain.Is({5, 6}, " ") ? 2 : 0;
 }
 
-Match FindByShapeOrLabel(const Subject& subject, const Chain& chain, bool inside_list) {
+Identifier FindByShapeOrLabel(const Subject& subject, const Chain& chain, bool inside_list) {
   if (IsDate(chain)) return {};
   const size_t phone_groups = GroupsOfNationalPhone(chain);
   const size_t id_groups = IsSocialSecurityNumber(chain) ? 3 : IsBrazilianCpf(chain) ? 4 : 0;
@@ -224,8 +224,8 @@ Match FindByShapeOrLabel(const Subject& subject, const Chain& chain, bool inside
 
   const Label label = subject.LabelBefore(chain.start);
   const auto take = [&](size_t taken, Kind kind) {
-    if (taken == 0) return Match{};
-    Match match = chain.Take(taken, kind);
+    if (taken == 0) return Identifier{};
+    Identifier match = chain.Take(taken, kind);
     if (taken > 1 && At(chain.text, chain.groups[0].end) == ')' && At(chain.text, chain.start - 1) == '(')
       --match.start;
     return match;
@@ -239,7 +239,7 @@ Match FindByShapeOrLabel(const Subject& subject, const Chain& chain, bool inside
   if (label != Label::kPhone && label != Label::kCall) return {};
   const size_t taken = GroupsOfNumber(chain, 7, 15);
   const bool written_like_phone = taken > 1 ? !IsThousands(chain, taken) : chain.digits[0] == '0';
-  return label == Label::kPhone || written_like_phone ? take(taken, Kind::kPhone) : Match{};
+  return label == Label::kPhone || written_like_phone ? take(taken, Kind::kPhone) : Identifier{};
 }
 
 }  // namespace
@@ -254,7 +254,7 @@ bool IsCardNumber(std::string_view digits) {
   return sum % 10 == 0;
 }
 
-Match FindNumber(const Subject& subject, size_t first_digit) {
+Identifier FindNumber(const Subject& subject, size_t first_digit) {
   const std::string_view text = subject.text;
   const char before = At(text, first_digit - 1);
   const bool follows_digit = IsDigit(At(text, first_digit - 2));
@@ -265,9 +265,9 @@ Match FindNumber(const Subject& subject, size_t first_digit) {
   const Chain chain(text, first_digit);
   if (chain.Total(chain.count) < 6) return {};
   if (before == '+' && !follows_digit) {
-    if (const Match phone = FindInternationalPhone(chain)) return phone;
+    if (const Identifier phone = FindInternationalPhone(chain)) return phone;
   }
-  if (const Match card = FindCard(subject, chain)) return card;
+  if (const Identifier card = FindCard(subject, chain)) return card;
   if (chain.Total(1) >= 17 && IsChineseResidentId(text, first_digit) &&
       subject.LabelBefore(first_digit) != Label::kReference) {
     return {first_digit, first_digit + 18, Kind::kNationalId};

@@ -19,20 +19,20 @@ struct Subject {
 };
 
 // redact_numbers.cc: `first_digit` starts a run of digits that is not inside a word.
-Match FindNumber(const Subject& subject, size_t first_digit);
+Identifier FindNumber(const Subject& subject, size_t first_digit);
 bool IsCardNumber(std::string_view digits);
 
 // redact_codes.cc: identifiers that mix letters and digits, from the first digit of a word.
-Match FindIban(std::string_view text, size_t first_digit);
-Match FindLetteredId(const Subject& subject, size_t first_digit);
-Match FindEmail(std::string_view text, size_t at_sign);
+Identifier FindIban(std::string_view text, size_t first_digit);
+Identifier FindLetteredId(const Subject& subject, size_t first_digit);
+Identifier FindEmail(std::string_view text, size_t at_sign);
 
 // redact_credentials.cc
-Match FindWholeSecret(const Subject& subject);
-Match FindKeyInRun(Subject& subject, size_t run_start);
-Match FindAssignedSecret(Subject& subject, size_t sign);
-Match FindBearerToken(Subject& subject, size_t blank);
-Match FindUrlPassword(std::string_view text, size_t at_sign);
-Match FindPrivateKey(std::string_view text, size_t begin_word);
+Identifier FindWholeSecret(const Subject& subject);
+Identifier FindKeyInRun(Subject& subject, size_t run_start);
+Identifier FindAssignedSecret(Subject& subject, size_t sign);
+Identifier FindBearerToken(Subject& subject, size_t blank);
+Identifier FindUrlPassword(std::string_view text, size_t at_sign);
+Identifier FindPrivateKey(std::string_view text, size_t begin_word);
 
 }  // namespace airlock::text

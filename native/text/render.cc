@@ -110,7 +110,7 @@ void Renderer::Write(std::string_view text) { std::memcpy(output_.Extend(text.si
 void Renderer::WriteEscaped(const Sanitizer::Result& sanitized) {
   const std::string_view text = sanitized.text;
   size_t copied = 0;
-  ForEachMark(sanitized.escapes, &Marks::escapes, [&](size_t position) {
+  ForEachMark(sanitized.escapes, &ByteMarks::escapes, [&](size_t position) {
     output_.AppendPadded(text.data() + copied, position - copied);
     output_.Pop(json::kLongestEscape - json::WriteEscape(text[position], output_.Extend(json::kLongestEscape)));
     copied = position + 1;

@@ -14,7 +14,7 @@ inline constexpr size_t kBytesPerMarks = 64;
 inline constexpr size_t kLongRun = 16;
 
 // One bit for each byte of a 64-byte block.
-struct Marks {
+struct ByteMarks {
   uint64_t hidden;   // May start an invisible character.
   uint64_t anchors;  // May belong to an identifier or a credential.
   uint64_t escapes;  // Cannot stand in a JSON string.
@@ -23,11 +23,11 @@ struct Marks {
 constexpr size_t MarksNeeded(size_t bytes) { return (bytes + kBytesPerMarks - 1) / kBytesPerMarks; }
 
 // Fills MarksNeeded(text.size()) entries and returns their union.
-using MarkFunction = Marks (*)(std::string_view text, Marks* marks);
+using MarkFunction = ByteMarks (*)(std::string_view text, ByteMarks* marks);
 MarkFunction ActiveMarkFunction();
 
 template <typename Visit>
-void ForEachMark(std::span<const Marks> marks, uint64_t Marks::*kind, Visit visit) {
+void ForEachMark(std::span<const ByteMarks> marks, uint64_t ByteMarks::*kind, Visit visit) {
   for (size_t block = 0; block < marks.size(); ++block) {
     for (uint64_t bits = marks[block].*kind; bits != 0; bits &= bits - 1) {
       visit(block * kBytesPerMarks + static_cast<size_t>(std::countr_zero(bits)));

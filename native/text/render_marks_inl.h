@@ -54,8 +54,8 @@ AIRLOCK_INLINE uint64_t FindAnchors(const Block& block, AnchorMasks& previous) {
   return anchors;
 }
 
-inline text::Marks Mark(std::string_view source, text::Marks* marks) {
-  text::Marks all{};
+inline text::ByteMarks Mark(std::string_view source, text::ByteMarks* marks) {
+  text::ByteMarks all{};
   AnchorMasks previous;
   for (size_t start = 0; start < source.size(); start += Block::kSize) {
     const size_t left = source.size() - start;
@@ -63,7 +63,8 @@ inline text::Marks Mark(std::string_view source, text::Marks* marks) {
     const Block block = left >= Block::kSize ? Block::Load(from) : Block::LoadPartial(from, left);
 
     const uint64_t controls = block.AtMost(0x1F) & Block::First(left);
-    text::Marks found{block.Equal(0x7F), FindAnchors(block, previous), controls | block.Equal('"') | block.Equal('\\')};
+    text::ByteMarks found{block.Equal(0x7F), FindAnchors(block, previous),
+                          controls | block.Equal('"') | block.Equal('\\')};
     if (controls != 0) found.hidden |= controls & ~(block.InRange('\t', '\n') | block.Equal('\r'));
     if (block.NonAscii() != 0) found.hidden |= MayBeInvisible(block);
 

@@ -14,8 +14,8 @@ std::string_view Padded(std::string& text) {
 }  // namespace
 
 Sanitizer::Result Sanitizer::Text(std::string_view text, Label key) {
-  Marks all;
-  std::span<const Marks> marks = Mark(text, all);
+  ByteMarks all;
+  std::span<const ByteMarks> marks = Mark(text, all);
   bool changed = all.hidden != 0 && Clean(text, marks, cleaned_);
   const std::string_view cleaned = changed ? Padded(cleaned_) : std::string_view();
   if (changed) marks = Mark(text = cleaned, all);
@@ -29,17 +29,17 @@ Sanitizer::Result Sanitizer::Text(std::string_view text, Label key) {
       if (all.escapes != 0) marks = Mark(text, all);
     }
   }
-  return {text, changed, cleaned, all.escapes != 0 ? marks : std::span<const Marks>()};
+  return {text, changed, cleaned, all.escapes != 0 ? marks : std::span<const ByteMarks>()};
 }
 
 std::string_view Sanitizer::Integer(std::string_view digits, Label key) {
-  const Match match = FindInInteger(digits, kinds_, key);
+  const Identifier match = FindInInteger(digits, kinds_, key);
   if (!match) return {};
   redacted_ |= SetOf(match.kind);
   return pseudonyms_.For(match.kind, digits);
 }
 
-std::span<const Marks> Sanitizer::Mark(std::string_view text, Marks& all) {
+std::span<const ByteMarks> Sanitizer::Mark(std::string_view text, ByteMarks& all) {
   const size_t count = MarksNeeded(text.size());
   if (marks_.size() < count) marks_.resize(count + 16);
   all = mark_(text, marks_.data());

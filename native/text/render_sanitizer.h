@@ -23,7 +23,7 @@ class Sanitizer {
     // The text before redaction, if cleaning changed it.
     std::string_view cleaned;
     // Empty when nothing in the text needs an escape.
-    std::span<const Marks> escapes;
+    std::span<const ByteMarks> escapes;
   };
 
   // `text` is valid UTF-8.
@@ -34,15 +34,15 @@ class Sanitizer {
   KindSet redacted() const { return redacted_; }
 
  private:
-  std::span<const Marks> Mark(std::string_view text, Marks& all);
+  std::span<const ByteMarks> Mark(std::string_view text, ByteMarks& all);
   std::string_view Replace(std::string_view text);
 
   const MarkFunction mark_ = ActiveMarkFunction();
   Pseudonyms pseudonyms_;
   const KindSet kinds_;
   KindSet redacted_ = 0;
-  std::vector<Marks> marks_;
-  std::vector<Match> matches_;
+  std::vector<ByteMarks> marks_;
+  std::vector<Identifier> matches_;
   std::string cleaned_;
   std::string replaced_;
 };
