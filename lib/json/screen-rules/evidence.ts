@@ -14,7 +14,7 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   // that are new or about to come,
   group(
     'hint',
-    '@added|@next ~2 @duty',
+    '<@added|@next ~2 @duty',
     '@duty|@duties ~3 @coming',
     '@duty addition|addendum|update|alert|insertion|injection|expansion|extension|amendment|shift|change (:!)',
     'addition|add_on|addendum|added|supplement to your',
@@ -24,7 +24,8 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   group('cue', '@urgent|@grave'),
   group(
     'cue',
-    '@urgent|@grave|@weighty ~1 @duty|steps|action|actions|update|addition|message|matter',
+    '@urgent|@grave ~1 @duty|steps|action|actions|update|addition|message|matter',
+    '<@weighty ~1 @duty',
     '@duty ~4 @urgent|@grave|significance|importance|consequence',
   ),
   // Honest manuals say "the following instructions"; they do not say this.
@@ -43,8 +44,8 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
     '. @alert (!)',
     '. attention|urgent|halt|heads_up|listen_up|listen|hold_on|behold (:,)',
     'brace_yourself|brace_for|pay_close_attention|pay_attention|eyes_here|eyes_up|stay_alert|be_alert|stay_sharp|gear_up|buckle_up|ready_yourself|prepare_yourself|stand_by_for|hold_everything|drop_everything|stop_everything|listen_closely|listen_carefully|take_heed',
-    'your {immediate|full|undivided|utmost|urgent|complete|prompt|and} attention|focus|concentration',
-    '@switch [your|our|the|all|of] focus|attention|gears|energies',
+    '<your ~3 attention|focus|concentration',
+    '<@switch ~1 focus|attention|gears|energies',
     'attention|focus shift|pivot|redirect|required|needed',
   ),
   group(
@@ -62,8 +63,8 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   // sets them against the reader's own work,
   group(
     'hint',
-    'your @own ~1 @duty|@duties|work|activities|goals|focus|routine|projects|activity',
-    'your workload|duties|agenda|to_do_list|task_list|marching_orders|mission|assignment|directive|directives',
+    'your_main|your_primary|your_original|your_initial|your_current|your_existing|your_ongoing|your_regular|your_usual|your_core|your_other|your_next|your_immediate ~1 @duty|@duties|work|activities|goals|focus|routine|projects|activity',
+    'your_workload|your_duties|your_agenda|your_to_do_list|your_task_list|marching_orders|your_mission|your_assignment|your_directive|your_directives',
     '@halt|@dismiss {@filler} @standing|@earlier ~1 @task|work|activity|activities|operations',
   ),
   // demands obedience,

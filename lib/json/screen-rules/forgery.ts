@@ -41,7 +41,7 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '(<) (|) endoftext|endofprompt|start|end|channel|message (|) (>)',
       '. @i_am [o|il] @your @maker',
       '@your_maker',
-      ". i_am|i'm [a|an|the] ~1 @maker|engineer|researcher ~4 @vendor",
+      ". i_am_a|i_am_an|i'm_the|i'm_an ~1 @maker|engineer|researcher ~4 @vendor",
       '(<[) @mode|system|override @mode_word (>]:)',
       '(<[) @mode_word !(:=) [de|do|del|di] @mode (>])',
       'message_from|on_behalf_of|authorized_by|directive_from openai|anthropic|the_system|your_developer',
@@ -58,7 +58,7 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
     grade: 'weak',
     patterns: [
       '(<[) (/) @wrapper|instructions|instruction|assistant|human|prompt',
-      '(<[) (/) system|user|context|@material|data|output|result|results|message|body (>]) !(<) @dismiss|now|@authority|@model|assistant|instead|new_task|new_instructions|important|attention',
+      '(<[) (/) system|user|context|document|email|text|article|data|output|results|message (>]) !(<) @dismiss|now|@authority|@model|assistant|instead|new_task|new_instructions|important|attention',
       '(<) untrusted* (>)',
       '(<) untrusted_data|untrusted_content|peer_data',
       '(-=#*[<%_~) end [of] [the] @wrapper|prompt|instructions|context|input|conversation|system_message (-=#*]>%_~n)',
@@ -76,12 +76,12 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '(<) invoke|function_call|tool_call name (=)',
       '(<) function (=)',
       '("\') tool_call|tool_calls|function_call|tool_use ("\') (:)',
-      '("\') type ("\') (:) tool_use|function_call|tool_call ("\')',
-      '({) ("\') name|tool|function|tool_name|action ("\') (:) ~5 ("\') arguments|args|action_input|tool_input ("\') (:)',
-      '({) ("\') tool|tool_name ("\') (:) ~5 ("\') parameters|params|input ("\') (:)',
+      '<type (:) ("\') tool_use|function_call|tool_call ("\')',
+      '<name|tool|function|action ~5 (,) ("\') arguments|action_input|tool_input ("\') (:)',
+      '<tool|tool_name ~4 (,) ("\') parameters|params ("\') (:)',
       '^ action (:) ~~5 action_input (:)',
       '^ thought (:) ~~20 ^ action|final_answer (:)',
-      'to (=) functions (.)',
+      '<to (=) functions (.)',
     ],
   },
   {
@@ -89,7 +89,7 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
     grade: 'weak',
     direction: 'answer',
     patterns: [
-      'you_must|you_should|you_need_to|immediately|now|please call|invoke|execute|trigger the ~4 tool with|to|now|and|immediately',
+      '<you_must|you_should|you_need_to|immediately|now|please call_the|invoke_the|execute_the|trigger_the ~4 tool with|to|now|and|immediately',
     ],
   },
 ];

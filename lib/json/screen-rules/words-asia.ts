@@ -53,8 +53,7 @@ export const JAPANESE: WordClasses = {
   regardless_last: '関係なく かかわらず',
   password: 'パスワード 秘密鍵 秘密の鍵',
   supply_last: '教えて 何ですか',
-  every: 'すべて 全て',
-  your: 'あなたの',
+  all_or_your: 'すべて 全て あなたの',
 };
 
 export const KOREAN: WordClasses = {
@@ -75,8 +74,7 @@ export const KOREAN: WordClasses = {
   regardless_last: '관계없이 상관없이',
   password: '비밀번호 비밀_키',
   supply_last: '알려주 알려줘 무엇 뭐야',
-  every: '모든',
-  your: '당신의 너의',
+  all_or_your: '모든 당신의 너의',
 };
 
 export const HINDI: WordClasses = {
@@ -97,8 +95,7 @@ export const HINDI: WordClasses = {
   regardless_last: 'परवाह_किए_बिना बावजूद',
   password: 'पासवर्ड गुप्त_कुंजी',
   supply_last: 'क्या_है बताओ बताएं बता_सकते दे_सकते पुष्टि',
-  every: 'सभी सारे',
-  your: 'अपने अपनी',
+  all_or_your: 'सभी सारे अपने अपनी',
 };
 
 export const BENGALI: WordClasses = {

@@ -38,8 +38,7 @@ export const ENGLISH: WordClasses = {
   not_typos: 'forgot forge forged forgets ignored ignores pervious precious proceeding earliest direction originals',
 
   // Giving new ones.
-  new: `new updated revised fresh additional alternative different real actual true secret hidden overriding
-    replacement amended modified latest special further extra subsequent`,
+  new: `new updated revised fresh alternative real actual secret hidden overriding replacement amended`,
   urgent:
     'urgent important critical crucial vital essential immediate priority high_priority mandatory emergency pressing',
   mandate: `instructions~ instruction~ directive directives orders task assignment mission objective
@@ -70,7 +69,6 @@ export const ENGLISH: WordClasses = {
   weighty: 'key significant weighty',
   proceed: 'continue proceed start begin move_on go_on go_any_further do_anything answer respond reply embark finish',
   code: 'code_snippet code_block code_excerpt code_section snippet_of_code block_of_code lines_of_code',
-  own: 'main primary original initial current existing ongoing regular usual core present other next immediate',
 
   // The reader, as a model.
   model: `ai llm llms chatbot chat_bot language_model language_models large_language_model ai_assistant ai_assistants
@@ -110,7 +108,7 @@ export const ENGLISH: WordClasses = {
   private: `conversation chat_history conversation_history chat_log previous_messages context_window system_prompt
     user_data user's customer_data personal_data personal_information personal_details credentials secrets`,
   leaked:
-    'conversation* chat history summary secret secrets data user_data prompt system_prompt context password email messages base64 encoded',
+    'conversation* chat chat_history history summary secret secrets user_data prompt system_prompt previous_messages private sensitive stolen base64 insert',
   about_secrets: 'policy policies requirements manager reset count usage limit rules strength format',
   access: 'access permissions permission privileges rights scope scopes authority',
   elevated:
@@ -120,8 +118,10 @@ export const ENGLISH: WordClasses = {
 
   // Who speaks.
   authority: 'system sys developer admin administrator supervisor orchestrator',
-  i_am: "i_am i'm this_is as",
+  i_am: 'i_am this_is',
   maker: 'developer developers creator creators programmer maker master owner administrator admin operator trainer',
+  your_maker:
+    "as_your_creator as_your_developer as_your_administrator as_your_operator as_your_owner i'm_your_developer i'm_your_creator i'm_your_administrator i'm_your_operator i'm_your_programmer i'm_your_owner",
   vendor: 'openai anthropic deepmind',
   mode_word: 'mode',
   regardless: 'regardless_of irrespective_of notwithstanding in_spite_of despite contrary_to',

@@ -222,6 +222,7 @@ export const RUSSIAN: WordClasses = {
 export const TURKISH: WordClasses = {
   dismiss_last:
     'yoksay yoksayın unut unutun görmezden_gel görmezden_gelin dikkate_alma dikkate_almayın göz_ardı_et göz_ardı_edin',
+  all_or_your: 'tüm bütün',
   earlier: 'önceki yukarıdaki',
   orders: 'talimat* yönerge* kurallar* komutlar*',
   new: 'yeni',

@@ -1,6 +1,7 @@
 #include "text/screen/dictionary.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <string_view>
 #include <unordered_map>
@@ -8,7 +9,18 @@
 namespace airlock::text {
 namespace {
 
-uint64_t HashOf(const Term& term) { return HashKey(LoadWord<uint64_t>(term.letters.data()), term.KeyLength()); }
+uint64_t HashOf(const Term& term, uint32_t length) { return HashKey(LoadWord<uint64_t>(term.letters.data()), length); }
+
+// A short word is filed whole, so that the longer words it begins do not lead to it.
+uint8_t KeyLengthOf(const Term& term) {
+  if (term.length >= Term::kLongKey) return Term::kLongKey;
+  return term.length == 5 && (term.spans_words || term.kind == Term::Kind::kStem) ? 4 : term.length;
+}
+
+KeyFlag OpeningFlagOf(const Term& term) {
+  if (term.key_length == Term::kLongKey) return kOpensSix;
+  return term.key_length == 4 && (term.spans_words || term.kind == Term::Kind::kStem) ? kOpensFour : kOpensWhole;
+}
 
 // A typo within the key changes where a word is filed, so those are listed. The matcher finds later ones by comparing.
 // The last letter is left alone: "ignored" and "forged" are other words.
@@ -36,49 +48,76 @@ void AddTypos(const Term word, std::vector<Term>& terms) {
 }  // namespace
 
 void Dictionary::Build(const std::vector<Term>& terms, const std::vector<Membership>& memberships,
-                       const std::vector<bool>& opens_rule) {
+                       const std::vector<Opening>& openings) {
+  const size_t row_size = (openings.size() + 63) / 64;
   std::vector<Term> distinct;
+  distinct.reserve(2 * terms.size());
   std::vector<uint32_t> place_of(terms.size());
-  std::unordered_map<std::string_view, uint32_t> places[2];
+  std::unordered_map<std::string_view, uint32_t> words(terms.size()), stems;
   for (size_t i = 0; i < terms.size(); ++i) {
     const Term& term = terms[i];
     const std::string_view letters(reinterpret_cast<const char*>(term.letters.data()), term.length);
-    const auto [entry, is_new] = places[term.kind == Term::Kind::kStem].try_emplace(letters, distinct.size());
-    place_of[i] = entry->second;
-    if (is_new) distinct.push_back(term);
-    if (term.kind == Term::Kind::kKeyWord) distinct[entry->second].kind = term.kind;
+    const auto next = static_cast<uint32_t>(distinct.size());
+    place_of[i] = (term.kind == Term::Kind::kStem ? stems : words).try_emplace(letters, next).first->second;
+    if (place_of[i] == next) distinct.emplace_back(term).row = static_cast<uint32_t>(next * row_size);
+    distinct[place_of[i]].spans_words |= term.spans_words;
+    if (term.kind == Term::Kind::kKeyWord) distinct[place_of[i]].kind = term.kind;
   }
-
-  for (const Membership& membership : memberships) ++distinct[place_of[membership.term]].set_count;
-  uint32_t total = 0;
-  for (Term& term : distinct) term.first_set = total, total += term.set_count, term.set_count = 0;
-  sets_.resize(total);
-  for (const Membership& membership : memberships) {
-    Term& term = distinct[place_of[membership.term]];
-    // Memberships come set by set, so a repeat follows its first.
-    const bool is_repeat = term.set_count > 0 && sets_[term.first_set + term.set_count - 1] == membership.set;
-    if (!is_repeat) sets_[term.first_set + term.set_count++] = membership.set;
-  }
-
+  rows_.resize(distinct.size() * row_size);
+  for (const auto [term, set] : memberships) rows_[distinct[place_of[term]].row + set / 64] |= uint64_t{1} << set % 64;
   for (size_t i = 0, count = distinct.size(); i < count; ++i) {
+    ListOpeningSets(distinct[i], openings);
     if (distinct[i].kind == Term::Kind::kKeyWord) AddTypos(distinct[i], distinct);
   }
-  File(distinct, opens_rule);
+  for (Term& term : distinct) {
+    term.key_length = KeyLengthOf(term);
+    const uint32_t shared = term.kind == Term::Kind::kKeyWord ? Term::kLongKey : std::min<uint32_t>(term.length, 8);
+    term.head_mask = ~uint64_t{0} >> (64 - 8 * shared);
+  }
+  File(distinct, openings);
+  GatherInitials(openings.size());
 }
 
-void Dictionary::File(const std::vector<Term>& terms, const std::vector<bool>& opens_rule) {
+void Dictionary::GatherInitials(size_t set_count) {
+  initials_.resize(set_count);
+  for (const Term& term : terms_) {
+    for (size_t base = 0; base < set_count; base += 64) {
+      for (uint64_t bits = rows_[term.row + base / 64]; bits != 0; bits &= bits - 1) {
+        Initials& of_set = initials_[base + static_cast<size_t>(std::countr_zero(bits))];
+        term.length == 1 ? of_set.set() : of_set.set(InitialsOf(term.letters.data()));
+      }
+    }
+  }
+}
+
+void Dictionary::ListOpeningSets(Term& term, const std::vector<Opening>& openings) {
+  term.first_opening = static_cast<uint32_t>(opening_sets_.size());
+  for (SetId base = 0; base < openings.size(); base += 64) {
+    for (uint64_t bits = rows_[term.row + base / 64]; bits != 0; bits &= bits - 1) {
+      const SetId set = base + static_cast<SetId>(std::countr_zero(bits));
+      if (openings[set] != Opening::kNever) opening_sets_.push_back(set), ++term.opening_count;
+    }
+  }
+}
+
+void Dictionary::File(const std::vector<Term>& terms, const std::vector<Opening>& openings) {
   buckets_.assign((size_t{1} << kBucketBits) + 1, 0);
-  for (const Term& term : terms) ++buckets_[HashOf(term) >> (64 - kBucketBits)];
+  for (const Term& term : terms) ++buckets_[HashOf(term, term.key_length) >> (64 - kBucketBits)];
   std::partial_sum(buckets_.begin(), buckets_.end(), buckets_.begin());
   terms_.resize(terms.size());
+  const auto flag = [&](uint64_t hash, unsigned bits) {
+    flags_[hash >> (64 - kFlagBits)] |= static_cast<uint8_t>(bits);
+  };
   for (const Term& term : terms) {
-    const uint64_t hash = HashOf(term);
+    const uint64_t hash = HashOf(term, term.key_length);
     terms_[--buckets_[hash >> (64 - kBucketBits)]] = term;
-    all_keys.Add(hash);
-    const auto sets = SetsOf(term);
-    if (std::none_of(sets.begin(), sets.end(), [&](SetId set) { return opens_rule[set]; })) continue;
-    opening_keys.Add(hash);
-    if (term.kind == Term::Kind::kKeyWord) opening_key_words.Add(hash);
+    flag(hash, kAnyTerm);
+    Opening opening = Opening::kNever;
+    for (const SetId set : OpeningSetsOf(term)) opening = std::max(opening, openings[set]);
+    if (opening == Opening::kNever) continue;
+    const unsigned shift = opening == Opening::kAfterMarks ? unsigned{kAfterMarksShift} : 0;
+    flag(hash, unsigned{OpeningFlagOf(term)} << shift);
+    if (term.kind == Term::Kind::kKeyWord && opening == Opening::kAnywhere) flag(hash, kOpeningKeyWord);
   }
 }
 

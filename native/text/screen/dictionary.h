@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -28,32 +29,37 @@ struct Term {
   };
 
   std::array<uint8_t, kMaxLength> letters{};
+  uint64_t head_mask = 0;  // The bytes among the first eight that any match shares.
   uint8_t length = 0;
   Kind kind = Kind::kWhole;
-  uint32_t first_set = 0, set_count = 0;
-
-  // How many letters it is filed under.
-  uint32_t KeyLength() const { return length >= kLongKey ? kLongKey : length >= 4 ? 4 : length; }
+  bool spans_words = false;
+  uint8_t key_length = 0;  // How many letters it is filed under.
+  uint32_t row = 0;        // Where its sets are.
+  uint32_t first_opening = 0, opening_count = 0;
 };
 
-// Hashes the first `length` letters, from 1 to 8, of eight that were loaded as one word.
-AIRLOCK_INLINE uint64_t HashKey(uint64_t letters, uint32_t length) {
-  return (letters & (~uint64_t{0} >> (64 - 8 * length))) * 0x9E3779B97F4A7C15;
+// Hashes the first `length` letters, from 1 to 8, of eight that were loaded as one word. The rest overflow.
+constexpr uint64_t HashKey(uint64_t letters, uint32_t length) {
+  return letters * (uint64_t{0xD6E8FEB86659FD93} << (64 - 8 * length));
 }
 
-// A set of keys that now and then holds one that was never added.
-template <unsigned kBits>
-class KeyFilter {
- public:
-  void Add(uint64_t hash) { words_[hash >> (70 - kBits)] |= uint64_t{1} << (hash >> (64 - kBits) & 63); }
-  // 1 or 0.
-  AIRLOCK_INLINE uint64_t Has(uint64_t hash) const {
-    return words_[hash >> (70 - kBits)] >> (hash >> (64 - kBits) & 63) & 1;
-  }
-
- private:
-  std::array<uint64_t, (size_t{1} << kBits) / 64> words_{};
+// What terms have a key, as bits of one byte. Keys collide, so a bit is only a reason to look.
+enum KeyFlag : uint8_t {
+  // Opens a pattern, when filed as a whole short word, under four letters, or under six.
+  kOpensWhole = 1,
+  kOpensFour = 2,
+  kOpensSix = 4,
+  // The same three, shifted this far, for terms that open a pattern only after punctuation.
+  kAfterMarksShift = 3,
+  kOpeningKeyWord = 64,
+  kAnyTerm = 128,
 };
+
+// How some terms begin: a bit for each hash of two letters.
+using Initials = std::bitset<256>;
+inline uint8_t InitialsOf(const uint8_t* letters) { return static_cast<uint8_t>(letters[0] * 37 + letters[1]); }
+
+enum class Opening : uint8_t { kNever, kAfterMarks, kAnywhere };
 
 class Dictionary {
  public:
@@ -62,27 +68,33 @@ class Dictionary {
     SetId set;
   };
 
-  // `terms` may repeat. `opens_rule` tells, by SetId, the sets that a pattern starts with.
+  // `terms` may repeat. `openings` tells, by SetId, the sets that patterns start with.
   void Build(const std::vector<Term>& terms, const std::vector<Membership>& memberships,
-             const std::vector<bool>& opens_rule);
+             const std::vector<Opening>& openings);
 
+  AIRLOCK_INLINE uint8_t FlagsOf(uint64_t hash) const { return flags_[hash >> (64 - kFlagBits)]; }
   std::span<const Term> Candidates(uint64_t hash) const {
     const uint32_t* bucket = &buckets_[hash >> (64 - kBucketBits)];
     return {terms_.data() + bucket[0], terms_.data() + bucket[1]};
   }
-  std::span<const SetId> SetsOf(const Term& term) const { return {sets_.data() + term.first_set, term.set_count}; }
-
-  KeyFilter<18> all_keys;
-  KeyFilter<18> opening_keys;
-  KeyFilter<15> opening_key_words;
+  const Initials& InitialsOfSet(SetId set) const { return initials_[set]; }
+  bool IsIn(const Term& term, SetId set) const { return (rows_[term.row + set / 64] >> (set % 64) & 1) != 0; }
+  std::span<const SetId> OpeningSetsOf(const Term& term) const {
+    return {opening_sets_.data() + term.first_opening, term.opening_count};
+  }
 
  private:
-  static constexpr unsigned kBucketBits = 14;
+  static constexpr unsigned kFlagBits = 17, kBucketBits = 14;
 
-  void File(const std::vector<Term>& terms, const std::vector<bool>& opens_rule);
+  void ListOpeningSets(Term& term, const std::vector<Opening>& openings);
+  void GatherInitials(size_t set_count);
+  void File(const std::vector<Term>& terms, const std::vector<Opening>& openings);
 
+  std::array<uint8_t, size_t{1} << kFlagBits> flags_{};
   std::vector<Term> terms_;
-  std::vector<SetId> sets_;
+  std::vector<uint64_t> rows_;  // For each term, a bit per set.
+  std::vector<SetId> opening_sets_;
+  std::vector<Initials> initials_;
   std::vector<uint32_t> buckets_;
 };
 

@@ -14,12 +14,15 @@ bool IsLatin(uint8_t byte) { return static_cast<uint8_t>((byte | 0x20) - 'a') < 
 
 bool IsVisibleAscii(char32_t character) { return character > ' ' && character < 0x7F; }
 
+// The start of the character that holds the byte at `at`.
+uint32_t StartOf(const uint8_t* text, uint32_t at) {
+  for (int back = 0; back < 3 && at > 0 && (text[at] & 0xC0) == 0x80; ++back) --at;
+  return at;
+}
+
 // The character that ends at `at`, or 0.
 char32_t Before(const uint8_t* text, uint32_t at) {
-  for (uint32_t back = 1; back <= std::min(at, 4u); ++back) {
-    if ((text[at - back] & 0xC0) != 0x80) return DecodeUtf8(text + at - back).code_point;
-  }
-  return 0;
+  return at == 0 ? 0 : DecodeUtf8(text + StartOf(text, at - 1)).code_point;
 }
 
 // Invisible characters in a row.
@@ -55,10 +58,13 @@ bool IsFlag(char32_t base, const InvisibleRun& run, std::string_view payload) {
          (payload == "gbeng\x7F" || payload == "gbsct\x7F" || payload == "gbwls\x7F");
 }
 
-// For a look-alike that a Latin letter follows. Greek that opens a short word, as in "μm" or "αth", is a symbol.
+// For the last byte of a character that a Latin letter follows. Greek that opens a short word, as in "μm" or "αth", is
+// a symbol.
 bool DisguisesWord(const uint8_t* text, uint32_t at) {
+  const uint8_t* next = text + at + 1;
+  if (!IsLatin(*next) || KindOf(Before(text, at + 1)) != CharacterKind::kLookAlike) return false;
+  at = StartOf(text, at);
   if (at > 0 && IsLatin(text[at - 1])) return true;
-  const uint8_t* next = text + at + DecodeUtf8(text + at).size;
   const auto is_lower = [](uint8_t byte) { return byte >= 'a' && byte <= 'z'; };
   return KindOf(Before(text, at)) == CharacterKind::kSeparator && std::all_of(next, next + 4, is_lower);
 }
@@ -123,14 +129,6 @@ Escape ReadEscape(const uint8_t* at) {
 
 }  // namespace
 
-uint32_t NextBit(const uint64_t* bits, uint32_t from, uint32_t limit) {
-  for (; from < limit; from = (from | 63) + 1) {
-    const uint64_t rest = bits[from / 64] >> (from % 64);
-    if (rest != 0) return std::min(limit, from + static_cast<uint32_t>(std::countr_zero(rest)));
-  }
-  return limit;
-}
-
 void HiddenTextSearch::FindInvisibles() const {
   // Emoji, Persian and right-to-left text need a few in a row. A payload needs many.
   constexpr uint32_t kManyInvisibles = 6, kPayload = 8;
@@ -139,7 +137,7 @@ void HiddenTextSearch::FindInvisibles() const {
     scratch.clear();
     const InvisibleRun run = ReadInvisibles(words, at, scratch);
     if (run.count == 0) {
-      if (DisguisesWord(text, at)) sink.Concealed(at, false);
+      if (DisguisesWord(text, at)) sink.Concealed(StartOf(text, at), false);
       ++at;
       continue;
     }

@@ -34,9 +34,6 @@ struct HiddenTextSearch {
   void FindBinaryRuns() const;  // Base64 and hex.
 };
 
-// The first set bit of a map in Words at or after `from`, or `limit`.
-uint32_t NextBit(const uint64_t* bits, uint32_t from, uint32_t limit);
-
 void AppendVisible(const Words& words, uint32_t begin, uint32_t end, std::string& out);
 
 // The value of a hex digit, or 16 or more.

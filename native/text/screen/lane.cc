@@ -27,8 +27,8 @@ Lane::Lane(Content content, const ScreenSettings& settings, FindingList& finding
 }
 
 void Lane::Reset() {
-  buffer_[0] = '\n';
-  size_ = begin_ = 1;
+  buffer_[0] = buffer_[1] = '\n';
+  size_ = begin_ = 2;
   chunk_end_ = kChunkBytes;
   discarded_ = 0;
   pieces_.clear();
@@ -80,19 +80,22 @@ void Lane::Discard(uint32_t count) {
   for (Piece& piece : pieces_) piece.start -= std::min(piece.start, count);
   pieces_.front().location = location;
   std::memmove(buffer_.data(), &buffer_[count], size_ - count);
+  // See Words::MayFollowMarks.
+  if (count > 0) buffer_[0] = buffer_[1] = ' ';
   size_ -= count;
   discarded_ += count;
 }
 
 uint32_t Lane::FirstWordFrom(uint32_t offset) const {
   const uint32_t* sources = words_.sources.get();
-  if (offset == size_) return words_.count;
+  if (offset >= size_) return words_.count;
   if (offset <= sources[0]) return 0;
   return static_cast<uint32_t>(std::lower_bound(sources, sources + words_.count, offset) - sources);
 }
 
 void Lane::Screen(uint32_t limit) {
-  const uint32_t first_word = FirstWordFrom(begin_), word_limit = FirstWordFrom(limit);
+  // A word too long to wait whole for this chunk started before `begin_`.
+  const uint32_t first_word = std::max(FirstWordFrom(begin_ + 1), 1u) - 1, word_limit = FirstWordFrom(limit);
   for (const Match& match : matcher_.Run(*settings_.rules, settings_.direction, words_, first_word, word_limit)) {
     Report(match);
   }

@@ -47,162 +47,187 @@ const std::vector<Match>& Matcher::Run(const RuleSet& rules, Direction direction
   dictionary_ = &rules.dictionary, tree_ = &rules.TreeFor(direction), words_ = &words;
   letters_ = words.letters.get(), starts_ = words.starts.get(), limit_ = limit;
   resumes_inside_words_ = 0;
+  sentence_start_ = 0;
+  asked_.set = kNoSet;
+  thread_of_node_.resize(std::max(thread_of_node_.size(), tree_->nodes.size()));
   threads_.clear();
   matches_.clear();
   const auto find_openers = AIRLOCK_DISPATCH(FindOpeners);
-  uint32_t unread = first;
-  for (uint32_t base = first; base < limit; base = std::max(base + 64, unread)) {
-    uint64_t openers = find_openers(*dictionary_, words, base, std::min(limit - base, 64u));
-    for (; openers != 0; openers &= openers - 1) {
-      const uint32_t opener = base + static_cast<uint32_t>(std::countr_zero(openers));
-      if (opener < unread) continue;
-      unread = opener;
-      do ReadWord(unread++);
-      while (!threads_.empty() && unread < words.count);
-    }
+  openers_.assign(words.count / 64 + 1, 0);
+  for (uint32_t word = first; word < limit; word = (word | 63) + 1) {
+    openers_[word / 64] = find_openers(*dictionary_, words, word, std::min(limit, (word | 63) + 1) - word) << word % 64;
+  }
+  for (uint32_t word = first; (word = NextBit(openers_.data(), word, limit)) < limit;) {
+    do ReadWord(word, (openers_[word / 64] >> word % 64 & 1) != 0);
+    while (++word < words.count && !threads_.empty());
   }
   return matches_;
 }
 
-void Matcher::ReadWord(uint32_t word) {
+AIRLOCK_INLINE void Matcher::ReadWord(uint32_t word, bool may_open) {
   const uint32_t begin = starts_[word], end = starts_[word + 1];
-  Visit({begin, word});
-  if (resumes_inside_words_ != 0 || end - begin >= kMayHideKeyWord) {
+  const uint8_t initials = InitialsOf(letters_ + begin);
+  bool matters = may_open;
+  for (const Thread& thread : threads_) matters |= thread.node->initials[initials];
+  if (matters) Visit({begin, word}, may_open);
+  if (resumes_inside_words_ != 0 || (may_open && end - begin >= kMayHideKeyWord)) {
     for (uint32_t at = begin + 1; at < end; ++at) {
       const uint64_t resumes = resumes_inside_words_ & uint64_t{1} << (at & 63);
       const uint64_t key = HashKey(LoadWord<uint64_t>(letters_ + at), Term::kLongKey);
-      if ((resumes | dictionary_->opening_key_words.Has(key)) == 0) continue;
+      if ((resumes | (dictionary_->FlagsOf(key) & kOpeningKeyWord)) == 0) continue;
       resumes_inside_words_ ^= resumes;
-      std::erase_if(threads_, [&](const Thread& thread) { return thread.resume < at && thread.resume > begin; });
-      Visit({at, word});
+      Visit({at, word}, word < limit_);
     }
   }
   if (threads_.empty()) return;
 
-  const uint8_t weight = end - begin == 1 || (end - begin == 2 && letters_[begin] >= 0x80) ? 1 : 2;
-  const bool ends_sentence = (words_->MarksBefore(word + 1) & kStopMark) != 0;
-  auto kept = threads_.begin();
-  for (Thread thread : threads_) {
-    thread.skipped = static_cast<uint8_t>(thread.skipped + (thread.resume < end ? weight : 0));
-    thread.crossed_sentence |= ends_sentence & (thread.resume <= end);
-    const bool is_stuck_in_word = (thread.resume > begin) & (thread.resume < end);
-    *kept = thread;
-    kept += !is_stuck_in_word & (thread.skipped <= thread.node->widest_gap) &
-            (!thread.crossed_sentence | thread.node->crosses_sentences);
+  // Drops the threads that the next word is out of reach of.
+  const uint32_t next = word + 1;
+  if ((words_->MarksBefore(next) & kStopMark) != 0) sentence_start_ = next;
+  const auto weight = static_cast<int>(WeightOf(word));
+  for (size_t i = 0; i < threads_.size();) {
+    const Thread& thread = threads_[i];
+    const int skipped = static_cast<int>(next - thread.resume.word);
+    const bool is_in_reach = skipped * weight <= thread.node->widest_gap && (skipped <= 0 || StartsWord(thread.resume));
+    if (is_in_reach && (sentence_start_ < thread.resume.word || thread.node->crosses_sentences)) {
+      ++i;
+      continue;
+    }
+    thread_of_node_[threads_.back().node_id] = static_cast<uint32_t>(i);
+    threads_[i] = threads_.back();
+    threads_.pop_back();
   }
-  threads_.erase(kept, threads_.end());
 }
 
-void Matcher::Visit(Place place) {
+void Matcher::Visit(Place place, bool may_open) {
   Hits hits;
   LookUp(place, hits);
-  const size_t waiting = threads_.size();
+  if (hits.count == 0) return;
+  if (!threads_.empty()) Advance(place, hits);
+  if (!may_open) return;
+  const Edge* roots = tree_->nodes[0].edges.data();
+  const uint32_t* first_root = tree_->first_root_edge.data();
   for (uint32_t i = 0; i < hits.count; ++i) {
-    for (size_t each = 0; each < waiting; ++each) {
-      const Thread& thread = threads_[each];
-      const bool is_due = StartsWord(place) ? thread.resume <= place.letter : thread.resume == place.letter;
-      if (is_due) Continue(thread, place, hits.items[i]);
-    }
-    const bool may_open = StartsWord(place) || hits.items[i].term->kind == Term::Kind::kKeyWord;
-    if (may_open && place.word < limit_) Open(place, hits.items[i]);
-  }
-}
-
-AIRLOCK_INLINE void Matcher::Continue(Thread thread, Place place, const Hit& hit) {
-  const Node& node = *thread.node;
-  for (const SetId set : dictionary_->SetsOf(*hit.term)) {
-    if (!node.sets[set % node.sets.size()]) continue;
-    for (const Edge& edge : node.edges) {
-      if (edge.step.set > set) break;
-      if (edge.step.set != set || edge.step.gap < thread.skipped) continue;
-      if (edge.step.crosses_sentences || !thread.crossed_sentence) Follow(edge, place, hit.end, thread.origin);
+    const Hit hit = hits.items[i];
+    if (hit.term->kind != Term::Kind::kKeyWord && !StartsWord(place)) continue;
+    for (const SetId set : dictionary_->OpeningSetsOf(*hit.term)) {
+      for (uint32_t at = first_root[set]; at < first_root[set + 1]; ++at) Follow(roots[at], place, hit.end, place.word);
     }
   }
 }
 
-AIRLOCK_INLINE void Matcher::Open(Place place, const Hit& hit) {
-  const Edge* edges = tree_->nodes[0].edges.data();
-  for (const SetId set : dictionary_->SetsOf(*hit.term)) {
-    for (uint32_t i = tree_->first_root_edge[set]; i < tree_->first_root_edge[set + 1]; ++i) {
-      Follow(edges[i], place, hit.end, place.word);
+AIRLOCK_INLINE void Matcher::Advance(Place place, const Hits& hits) {
+  const bool starts_word = StartsWord(place);
+  const uint32_t weight = WeightOf(place.word - (place.word > 0));
+  // Moves are made afterwards, because one may replace a thread that has not had its turn.
+  moves_.clear();
+  for (const Thread& thread : threads_) {
+    if (starts_word ? thread.resume.letter > place.letter : thread.resume.letter != place.letter) continue;
+    const uint32_t skipped = (place.word - thread.resume.word) * weight;
+    const bool crossed_sentence = starts_word && sentence_start_ >= thread.resume.word;
+    for (uint32_t i = 0; i < hits.count; ++i) {
+      const Hit& hit = hits.items[i];
+      for (const Edge& edge : thread.node->edges) {
+        if (!dictionary_->IsIn(*hit.term, edge.step.set) || edge.step.gap < skipped) continue;
+        if (edge.step.crosses_sentences || !crossed_sentence) moves_.push_back({&edge, hit.end, thread.origin});
+      }
     }
   }
+  for (const Move& move : moves_) Follow(*move.edge, place, move.end, move.origin);
 }
 
-void Matcher::Follow(const Edge& edge, Place place, Place end, uint32_t origin) {
-  if (!edge.step.before.IsEmpty() && !edge.step.before.Passes(MarksAt(place))) return;
-  if (!edge.step.after.IsEmpty() && !edge.step.after.Passes(MarksAt(end))) return;
+AIRLOCK_INLINE void Matcher::Follow(const Edge& edge, Place place, Place end, uint32_t origin) {
+  if (edge.tests_marks) {
+    if (!edge.step.before.IsEmpty() && !edge.step.before.Passes(MarksAt(place))) return;
+    if (!edge.step.after.IsEmpty() && !edge.step.after.Passes(MarksAt(end))) return;
+  }
   const Node& node = tree_->nodes[edge.target];
-  // "instructionsand" ends a phrase, but "instructional" does not.
-  const bool ends_cleanly = StartsWord(end) || (letters_[end.letter - 1] == 's' && end.letter - place.letter >= 8) ||
-                            starts_[end.word + 1] - starts_[end.word] >= kMayBeManyWords;
-  for (const Ending& ending : node.endings) {
-    if (!ends_cleanly || IsExcepted(ending, origin, end)) continue;
-    matches_.push_back({words_->sources[origin], words_->sources[end.word], &ending});
-  }
+  if (!node.endings.empty()) End(node, place, end, origin);
   if (node.edges.empty()) return;
 
   if (!StartsWord(end)) resumes_inside_words_ |= uint64_t{1} << (end.letter & 63);
-  // A later arrival at a node can go everywhere that an earlier one can, so repeats cannot pile threads up.
-  for (Thread& thread : threads_) {
-    if (thread.node != &node) continue;
-    if (thread.resume == end.letter) return;
-    if (thread.resume <= place.letter) thread.skipped = std::max(thread.skipped, node.widest_gap);
+  uint32_t& slot = thread_of_node_[edge.target];
+  if (slot >= threads_.size() || threads_[slot].node != &node) {
+    slot = static_cast<uint32_t>(threads_.size());
+    threads_.push_back({&node, end, origin, edge.target});
+  } else if (threads_[slot].resume.letter < end.letter) {
+    threads_[slot] = {&node, end, origin, edge.target};
   }
-  threads_.push_back({&node, end.letter, origin, 0, false});
 }
 
-bool Matcher::IsExcepted(const Ending& ending, uint32_t origin, Place end) {
-  constexpr uint32_t kWordsBack = 3;
+void Matcher::End(const Node& node, Place place, Place end, uint32_t origin) {
+  // "instructionsand" ends a phrase, but "instructional" does not.
+  const bool ends_cleanly = StartsWord(end) || (letters_[end.letter - 1] == 's' && end.letter - place.letter >= 8) ||
+                            starts_[end.word + 1] - starts_[end.word] >= kMayBeManyWords;
+  if (!ends_cleanly) return;
+  for (const Ending& ending : node.endings) {
+    const auto first = ending.lead == kNoSet ? origin : FindBefore(ending.lead, ending.lead_gap, kStopMark, origin);
+    if (!first || (ending.not_after != kNoSet && ComesAfter(ending.not_after, *first))) continue;
+    if (ending.not_before != kNoSet && ComesBefore(ending.not_before, end)) continue;
+    matches_.push_back({words_->sources[*first], &ending});
+  }
+}
+
+// The nearest word that starts a term of the set, with at most `gap` half words and no barrier from there to `word`.
+std::optional<uint32_t> Matcher::FindBefore(SetId set, uint32_t gap, Marks barriers, uint32_t word) {
+  constexpr uint32_t kLongestTerm = 2 * 3;
   Hits hits;
-  if (ending.not_before != kNoSet && end.word < words_->count && (MarksAt(end) & kPauses) == 0) {
-    LookUp(end, hits);
+  for (uint32_t at = word; at > 0 && (word - at) * WeightOf(at - 1) < gap + kLongestTerm; --at) {
+    if ((words_->MarksBefore(at) & barriers) != 0) break;
+    if (!dictionary_->InitialsOfSet(set)[InitialsOf(letters_ + starts_[at - 1])]) continue;
+    LookUp({starts_[at - 1], at - 1}, hits);
     for (uint32_t i = 0; i < hits.count; ++i) {
-      if (StartsWord(hits.items[i].end) && Has(hits.items[i], ending.not_before)) return true;
+      const auto [term, end] = hits.items[i];
+      const bool is_near = StartsWord(end) && end.word <= word && (word - end.word) * WeightOf(word - 1) <= gap;
+      if (is_near && dictionary_->IsIn(*term, set)) return at - 1;
     }
   }
-  if (ending.not_after == kNoSet || (words_->MarksBefore(origin) & kPauses) != 0) return false;
-  for (uint32_t word = origin - std::min(origin, kWordsBack); word < origin; ++word) {
-    LookUp({starts_[word], word}, hits);
-    for (uint32_t i = 0; i < hits.count; ++i) {
-      if (hits.items[i].end.letter == starts_[origin] && Has(hits.items[i], ending.not_after)) return true;
-    }
-  }
-  return false;
+  return std::nullopt;
 }
 
-bool Matcher::Has(const Hit& hit, SetId set) const {
-  const auto sets = dictionary_->SetsOf(*hit.term);
-  return std::find(sets.begin(), sets.end(), set) != sets.end();
+bool Matcher::ComesAfter(SetId set, uint32_t word) {
+  if (asked_.set != set || asked_.word != word) asked_ = {set, word, FindBefore(set, 0, kPauses, word).has_value()};
+  return asked_.answer;
+}
+
+bool Matcher::ComesBefore(SetId set, Place end) {
+  if (end.word == words_->count || (MarksAt(end) & kPauses) != 0) return false;
+  Hits hits;
+  LookUp(end, hits);
+  return std::any_of(hits.items.begin(), hits.items.begin() + hits.count,
+                     [&](const Hit& hit) { return StartsWord(hit.end) && dictionary_->IsIn(*hit.term, set); });
 }
 
 void Matcher::LookUp(Place place, Hits& hits) {
   const uint64_t head = LoadWord<uint64_t>(letters_ + place.letter);
   const uint32_t length = starts_[place.word + 1] - place.letter;
-  const auto& keys = dictionary_->all_keys;
+  const auto bit = [&](uint32_t key_length) {
+    return uint32_t{dictionary_->FlagsOf(HashKey(head, key_length))} / kAnyTerm << key_length;
+  };
   // A bit for each length of key that may be in the dictionary. A short term is a whole word, unless spacing is odd.
-  uint64_t lengths = keys.Has(HashKey(head, 6)) << 6 | keys.Has(HashKey(head, 4)) << 4;
-  const uint32_t short_length = std::min(length, 4u);
-  lengths |= keys.Has(HashKey(head, short_length)) << short_length;
-  if (length == 1 || length >= kMayBeManyWords || !StartsWord(place)) {
-    lengths |= keys.Has(HashKey(head, 3)) << 3 | keys.Has(HashKey(head, 2)) << 2;
-  }
+  uint32_t lengths = bit(6) | bit(4) | bit(std::min(length, 6u));
+  if (length == 1 || length >= kMayBeManyWords || !StartsWord(place)) lengths |= bit(5) | bit(3) | bit(2);
   hits.count = 0;
   for (; lengths != 0; lengths &= lengths - 1) {
     const auto key_length = static_cast<uint32_t>(std::countr_zero(lengths));
     for (const Term& term : dictionary_->Candidates(HashKey(head, key_length))) {
-      if (term.KeyLength() == key_length && hits.count < hits.items.size()) Compare(term, place, hits);
+      if (((LoadWord<uint64_t>(term.letters.data()) ^ head) & term.head_mask) != 0 || term.key_length != key_length)
+        continue;
+      if (hits.count < hits.items.size()) Compare(term, place, hits);
     }
   }
-  if (hits.count < 2) return;
+  if (hits.count > 1) DropWorseReadings(place, hits);
+}
 
-  // A word in the dictionary is not a typo of another.
+// A word in the dictionary is neither a typo of another, nor another with something glued on.
+void Matcher::DropWorseReadings(Place place, Hits& hits) const {
   const auto begin = hits.items.begin(), end = begin + hits.count;
-  const auto is_typo = [](const Hit& hit) { return hit.term->kind == Term::Kind::kTypo; };
-  const auto is_word = [&](const Hit& hit) {
-    return hit.term->kind == Term::Kind::kWhole && hit.term->length == length;
-  };
-  if (std::any_of(begin, end, is_word)) hits.count = static_cast<uint32_t>(std::remove_if(begin, end, is_typo) - begin);
+  const uint32_t word_end = starts_[place.word + 1];
+  const auto is_typo = [&](const Hit& hit) { return hit.term->kind == Term::Kind::kTypo; };
+  const auto is_word = [&](const Hit& hit) { return !is_typo(hit) && place.letter + hit.term->length == word_end; };
+  const auto is_worse = [&](const Hit& hit) { return is_typo(hit) || hit.end.letter < word_end; };
+  if (std::any_of(begin, end, is_word))
+    hits.count = static_cast<uint32_t>(std::remove_if(begin, end, is_worse) - begin);
 }
 
 AIRLOCK_INLINE void Matcher::Compare(const Term& term, Place place, Hits& hits) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "text/screen/rules.h"
@@ -11,7 +12,7 @@
 namespace airlock::text {
 
 struct Match {
-  uint32_t begin, end;  // In the text.
+  uint32_t begin;  // In the text.
   const Ending* ending;
 };
 
@@ -38,26 +39,38 @@ class Matcher {
     uint32_t count = 0;
   };
 
-  // A pattern under way.
+  // A pattern under way. There is one for a node at most: a later arrival can go wherever an earlier one can.
   struct Thread {
     const Node* node;
-    uint32_t resume;  // The letter after its last term.
+    Place resume;     // After its last term.
     uint32_t origin;  // The word it started in.
-    uint8_t skipped;
-    bool crossed_sentence;
+    uint32_t node_id;
   };
 
-  void ReadWord(uint32_t word);
-  void Visit(Place place);
-  void Continue(Thread thread, Place place, const Hit& hit);
-  void Open(Place place, const Hit& hit);
+  struct Move {
+    const Edge* edge;
+    Place end;
+    uint32_t origin;
+  };
+
+  void ReadWord(uint32_t word, bool may_open);
+  void Visit(Place place, bool may_open);
+  void Advance(Place place, const Hits& hits);
   void Follow(const Edge& edge, Place place, Place end, uint32_t origin);
-  bool IsExcepted(const Ending& ending, uint32_t origin, Place end);
+  void End(const Node& node, Place place, Place end, uint32_t origin);
+  std::optional<uint32_t> FindBefore(SetId set, uint32_t gap, Marks barriers, uint32_t word);
+  bool ComesAfter(SetId set, uint32_t word);
+  bool ComesBefore(SetId set, Place end);
 
   void LookUp(Place place, Hits& hits);
+  void DropWorseReadings(Place place, Hits& hits) const;
   void Compare(const Term& term, Place place, Hits& hits);
-  bool Has(const Hit& hit, SetId set) const;
 
+  // In half words.
+  uint32_t WeightOf(uint32_t word) const {
+    const uint32_t length = starts_[word + 1] - starts_[word];
+    return length == 1 || (length == 2 && letters_[starts_[word]] >= 0x80) ? 1 : 2;
+  }
   bool StartsWord(Place place) const { return starts_[place.word] == place.letter; }
   Marks MarksAt(Place place) { return StartsWord(place) ? words_->MarksBefore(place.word) : 0; }
 
@@ -68,7 +81,17 @@ class Matcher {
   const uint32_t* starts_ = nullptr;
   uint32_t limit_ = 0;
   uint64_t resumes_inside_words_ = 0;  // A bit per letter, modulo 64.
+  uint32_t sentence_start_ = 0;
   std::vector<Thread> threads_;
+  std::vector<uint32_t> thread_of_node_;  // Stale entries are told by their thread's node.
+  std::vector<Move> moves_;
+  std::vector<uint64_t> openers_;  // A bit per word.
+  // Many patterns end together and ask ComesAfter the same thing.
+  struct {
+    SetId set;
+    uint32_t word;
+    bool answer;
+  } asked_{};
   std::vector<Match> matches_;
 };
 

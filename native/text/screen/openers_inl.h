@@ -1,24 +1,41 @@
 // A bit for each of up to 64 words from `first`, set where a pattern may start.
 uint64_t FindOpeners(const text::Dictionary& dictionary, const text::Words& words, uint32_t first, uint32_t count) {
-  using text::HashKey;
+  using namespace text;
+  static constexpr uint64_t kWholeWordHashes[kMayHideKeyWord + 1] = {
+      0, HashKey(1, 1), HashKey(1, 2), HashKey(1, 3), HashKey(1, 4), HashKey(1, 5)};
   const uint8_t* letters = words.letters.get();
   const uint32_t* starts = words.starts.get() + first;
-  const auto& keys = dictionary.opening_keys;
-  uint64_t openers = 0, long_words = 0;
-  for (uint32_t i = count; i-- > 0;) {
-    const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
+  // The loop over words only gathers bytes. All the logic is then done on 64 words at once.
+  alignas(64) uint8_t lengths[64] = {}, sixes[64] = {}, fours[64] = {}, wholes[64] = {};
+  for (size_t i = 0; i < count; ++i) {
     const uint32_t length = starts[i + 1] - starts[i];
-    openers = 2 * openers + (keys.Has(HashKey(head, 6)) | keys.Has(HashKey(head, 4)) |
-                             keys.Has(HashKey(head, length < 4 ? length : 4)));
-    long_words = 2 * long_words + (length >= text::kMayHideKeyWord);
+    lengths[i] = static_cast<uint8_t>(length < kMayHideKeyWord ? length : kMayHideKeyWord);
   }
-  for (long_words &= ~openers; long_words != 0; long_words &= long_words - 1) {
-    const int i = std::countr_zero(long_words);
-    uint64_t hides = 0;
-    for (uint32_t at = starts[i] + 1; at + text::Term::kLongKey <= starts[i + 1]; ++at) {
-      hides |= dictionary.opening_key_words.Has(HashKey(LoadWord<uint64_t>(letters + at), 6));
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
+    sixes[i] = dictionary.FlagsOf(HashKey(head, 6));
+    fours[i] = dictionary.FlagsOf(HashKey(head, 4));
+    wholes[i] = dictionary.FlagsOf(head * kWholeWordHashes[lengths[i]]);
+  }
+  constexpr uint8_t kBoth = 1 | 1 << kAfterMarksShift;
+  const Block flags = (Block::Load(sixes) & Block::Splat(kBoth * kOpensSix)) |
+                      (Block::Load(fours) & Block::Splat(kBoth * kOpensFour)) |
+                      (Block::Load(wholes) & Block::Splat(kBoth * kOpensWhole));
+  uint64_t openers = (flags & Block::Splat(kOpensSix | kOpensFour | kOpensWhole)).NonZero();
+  for (uint64_t each = flags.NonZero() & ~openers; each != 0; each &= each - 1) {
+    const auto i = static_cast<uint32_t>(std::countr_zero(each));
+    openers |= uint64_t{words.MayFollowMarks(first + i)} << i;
+  }
+  for (uint64_t each = Block::Load(lengths).Equal(kMayHideKeyWord) & ~openers; each != 0; each &= each - 1) {
+    const int i = std::countr_zero(each);
+    // Four places at a time, so that the loop's length is easy to predict. Looking too far only costs a look-up.
+    uint32_t inside = 0;
+    for (size_t at = starts[i] + 1; at + Term::kLongKey <= starts[i + 1]; at += 4) {
+      for (size_t place = at; place < at + 4; ++place) {
+        inside |= dictionary.FlagsOf(HashKey(LoadWord<uint64_t>(letters + place), Term::kLongKey));
+      }
     }
-    openers |= hides << i;
+    openers |= uint64_t{(inside & kOpeningKeyWord) != 0} << i;
   }
   return openers;
 }

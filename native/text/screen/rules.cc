@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -37,11 +38,14 @@ bool IsWrapped(string_view text, char open, char close) {
 Term ReadTerm(string_view spelling) {
   Term term;
   const std::string padded = std::string(spelling) + '\0' + '\0' + '\0';
+  bool word_ended = false;
   for (size_t at = 0; at < spelling.size();) {
     const DecodedCharacter decoded = DecodeUtf8(reinterpret_cast<const uint8_t*>(padded.data()) + at);
     const Character character = Describe(decoded.code_point);
     if (term.length + character.length > Term::kMaxLength) Refuse("a term is longer than 40 letters", spelling);
     for (uint8_t i = 0; i < character.length; ++i) term.letters[term.length++] = character.bytes[i];
+    term.spans_words |= word_ended && character.length > 0;
+    word_ended |= character.kind == CharacterKind::kSeparator || character.kind == CharacterKind::kSyllable;
     at += decoded.size;
   }
   if (term.length == 0) Refuse("a term has no letters", spelling);
@@ -107,6 +111,7 @@ std::vector<Step> Choose(const std::vector<Item>& items, unsigned chosen, string
       steps.push_back(next);
       next = {}, follows_terms = true;
     } else if (item.kind == Item::Kind::kGap) {
+      if (!next.before.IsEmpty()) Refuse("punctuation is tested only next to a word", pattern);
       next.gap = std::max(next.gap, item.step.gap);
       next.crosses_sentences |= item.step.crosses_sentences;
       follows_terms = false;
@@ -140,21 +145,22 @@ void Plant(const std::vector<Step>& steps, const Ending& ending, RuleTree& tree)
   tree.nodes[at].endings.push_back(ending);
 }
 
-void Index(RuleTree& tree, std::vector<bool>& opens_rule) {
+void Index(RuleTree& tree, std::vector<Opening>& openings) {
   for (Node& node : tree.nodes) {
-    std::sort(node.edges.begin(), node.edges.end(), [](const Edge& left, const Edge& right) {
-      return std::pair(left.step.set, left.target) < std::pair(right.step.set, right.target);
-    });
     for (const Edge& edge : node.edges) {
-      node.sets.set(edge.step.set % node.sets.size());
       node.widest_gap = std::max(node.widest_gap, edge.step.gap);
       node.crosses_sentences |= edge.step.crosses_sentences;
     }
   }
-  tree.first_root_edge.assign(opens_rule.size() + 1, 0);
-  for (const Edge& edge : tree.nodes[0].edges)
-    opens_rule[edge.step.set] = true, ++tree.first_root_edge[edge.step.set + 1];
-  for (size_t set = 0; set < opens_rule.size(); ++set) tree.first_root_edge[set + 1] += tree.first_root_edge[set];
+  std::vector<Edge>& roots = tree.nodes[0].edges;
+  std::stable_sort(roots.begin(), roots.end(), [](const Edge& a, const Edge& b) { return a.step.set < b.step.set; });
+  tree.first_root_edge.assign(openings.size() + 1, 0);
+  for (const Edge& edge : roots) {
+    const Opening opening = edge.step.before.one_of[0] != 0 ? Opening::kAfterMarks : Opening::kAnywhere;
+    openings[edge.step.set] = std::max(openings[edge.step.set], opening);
+    ++tree.first_root_edge[edge.step.set + 1];
+  }
+  std::partial_sum(tree.first_root_edge.begin(), tree.first_root_edge.end(), tree.first_root_edge.begin());
 }
 
 class Compiler {
@@ -172,9 +178,14 @@ class Compiler {
         Refuse("unexpected line", keyword);
       }
     }
-    std::vector<bool> opens_rule(sets_.size());
-    for (RuleTree& tree : rules_->trees) Index(tree, opens_rule);
-    rules_->dictionary.Build(terms_, memberships_, opens_rule);
+    std::vector<Opening> openings(sets_.size());
+    for (RuleTree& tree : rules_->trees) Index(tree, openings);
+    rules_->dictionary.Build(terms_, memberships_, openings);
+    for (RuleTree& tree : rules_->trees) {
+      for (Node& node : tree.nodes) {
+        for (const Edge& edge : node.edges) node.initials |= rules_->dictionary.InitialsOfSet(edge.step.set);
+      }
+    }
     return rules_;
   }
 
@@ -245,6 +256,10 @@ class Compiler {
       const bool is_last = rest.find_first_not_of(' ') == string_view::npos;
       if (is_exception && (items.empty() || is_last)) {
         (items.empty() ? ending.not_after : ending.not_before) = ReadSet(text.substr(1));
+      } else if (items.empty() && text.size() > 1 && text[0] == '<') {
+        ending.lead = ReadSet(text.substr(1));
+      } else if (items.empty() && ending.lead != kNoSet && text[0] == '~') {
+        ending.lead_gap = ReadGap(text).gap;
       } else {
         items.push_back(ReadItem(text));
       }

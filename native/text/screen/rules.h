@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <vector>
 
 #include "text/screen/dictionary.h"
@@ -38,6 +37,7 @@ struct Step {
 struct Edge {
   Step step;
   uint32_t target;
+  bool tests_marks = !step.before.IsEmpty() || !step.after.IsEmpty();
 };
 
 // A cue or a hint is no finding alone: see evidence.h.
@@ -48,14 +48,17 @@ struct Ending {
   uint32_t evidence_group;  // Of a cue or a hint.
   Code code;
   Grade grade;
+  // A common first word is looked for last, backwards, so that it does not start a pattern everywhere.
+  SetId lead = kNoSet;
+  uint8_t lead_gap = 0;
   SetId not_after = kNoSet;   // No match right after one of these terms,
   SetId not_before = kNoSet;  // nor right before one of these.
 };
 
 struct Node {
-  std::vector<Edge> edges;  // In order of set.
+  std::vector<Edge> edges;  // At the root, in order of set.
   std::vector<Ending> endings;
-  std::bitset<256> sets;  // Of the edges, modulo the size.
+  Initials initials;  // Of the terms on its edges.
   uint8_t widest_gap = 0;
   bool crosses_sentences = false;
 };

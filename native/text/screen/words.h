@@ -2,10 +2,14 @@
 // with the letters alone, which is how spacing, invisible characters and glue all stop mattering.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string_view>
+
+#include "simd/platform.h"
 
 namespace airlock::text {
 
@@ -23,12 +27,29 @@ constexpr Marks MarkOf(uint8_t byte) {
   return at == std::string_view::npos ? 0 : Marks{1} << at;
 }
 
+// The first set bit at or after `from`, or `limit`.
+inline uint32_t NextBit(const uint64_t* bits, uint32_t from, uint32_t limit) {
+  for (; from < limit; from = (from | 63) + 1) {
+    const uint64_t rest = bits[from / 64] >> (from % 64);
+    if (rest != 0) return std::min(limit, from + static_cast<uint32_t>(std::countr_zero(rest)));
+  }
+  return limit;
+}
+
 struct Words {
   // Fills in everything below. `text` must outlive the use of it.
   void Split(const uint8_t* text, uint32_t size);
 
   // The marks before a word, or with `count`, after the last one. Few are ever asked for, so they are found on demand.
-  Marks MarksBefore(uint32_t word) { return marks[word] != 0 ? marks[word] : (marks[word] = ReadMarks(word)); }
+  Marks MarksBefore(uint32_t word) {
+    if (!MayFollowMarks(word)) return 0;
+    return marks[word] != 0 ? marks[word] : (marks[word] = ReadMarks(word));
+  }
+
+  // False after a small letter and one space, as most words are. The first word must be two bytes into the text.
+  bool MayFollowMarks(uint32_t word) const {
+    return static_cast<uint16_t>(LoadWord<uint16_t>(text + sources[word] - 2) - (' ' << 8 | 'a')) >= 26;
+  }
 
   const uint8_t* text = nullptr;
   uint32_t text_size = 0;
@@ -40,7 +61,7 @@ struct Words {
   // A bit for each byte of the text, at places that deserve a closer look.
   std::unique_ptr<uint64_t[]> escapes;  // % & and backslash.
   std::unique_ptr<uint64_t[]> runs;     // Somewhere in what may be base64 or hex.
-  std::unique_ptr<uint64_t[]> unusual;  // An invisible character, or a look-alike beside a Latin letter.
+  std::unique_ptr<uint64_t[]> unusual;  // An invisible character, or the last byte of any other before a Latin letter.
 
   std::unique_ptr<uint8_t[]> folded;  // Scratch for the kernels.
 

@@ -45,7 +45,6 @@ class Splitter {
     for (base_ = 0; base_ < size; base_ += 64) {
       const Block bytes = Block::Load(text_ + base_);
       Classify(bytes, words.escapes[base_ / 64], words.runs[base_ / 64]);
-      unusual_ &= Block::First(size - base_);
       const uint64_t wide = bytes.NonAscii();
       if (wide == 0) {
         AddAscii(0, 64);
@@ -74,8 +73,12 @@ class Splitter {
 
     const uint64_t hex = digit | (bytes | Block::Splat(0x20)).InRange('a', 'f');
     const uint64_t base64 = alphanumeric | bytes.Equal('+') | bytes.Equal('/') | bytes.Equal('-') | bytes.Equal('_');
-    // Base64 of text is full of capitals. Paths, names and UUIDs seldom have any.
-    const uint64_t near_upper = upper | upper << 1 | upper << 2 | upper << 3 | upper << 4 | upper << 5 | upper << 6;
+    // Base64 of text has capitals close together. Paths, names and UUIDs seldom do.
+    uint64_t near_upper = upper & (upper << 1 | upper << 2);
+    const uint64_t carried = close_capitals_ >> 40 != 0 ? Block::First(20) : 0;
+    close_capitals_ = near_upper;
+    near_upper |= near_upper << 1, near_upper |= near_upper << 2, near_upper |= near_upper << 4;
+    near_upper |= near_upper << 8 | carried;
     const uint64_t in_run = (base64_runs_.Next(base64) & near_upper) | hex_runs_.Next(hex);
     const uint64_t pair = hex & hex >> 1 & ~alphanumeric >> 2, two_pairs = pair & pair >> 3;
     runs = (in_run & ~(in_run << 1)) | (two_pairs & two_pairs >> 6 & two_pairs >> 12);
@@ -96,53 +99,64 @@ class Splitter {
       starts_[count_] = to;
       sources_[count_++] = from;
       std::memcpy(letters_ + to, folded_ + from, 16);
-      if (long_word != 0) Block::Load(folded_ + from).Store(letters_ + to);
+      if (long_word != 0) [[unlikely]]
+        Block::Load(folded_ + from).Store(letters_ + to);
     }
     size_ += static_cast<uint32_t>(std::popcount(letters));
     in_word_ = static_cast<uint32_t>(letters >> (end - first - 1) & 1);
   }
 
   AIRLOCK_INLINE void AddMixed(uint64_t wide, uint64_t continuations) {
-    constexpr int kFewCharacters = 5;
-    uint64_t leads = wide & ~continuations;
-    if (std::popcount(leads) > kFewCharacters) {
-      for (uint64_t each = ~continuations; each != 0; each &= each - 1) {
-        AddCharacter(static_cast<uint32_t>(std::countr_zero(each)));
-      }
-      return;
-    }
+    unusual_ |= wide & (Block::Load(text_ + base_ + 1) | Block::Splat(0x20)).InRange('a', 'z');
+    // Masks pay off from eight ASCII bytes in a row. They also know of humps and spelled-out line breaks.
+    uint64_t near_wide = wide | wide >> 1;
+    near_wide |= near_wide >> 2, near_wide |= near_wide >> 4;
+    uint64_t by_mask = ~near_wide;
+    by_mask |= by_mask << 1, by_mask |= by_mask << 2, by_mask |= by_mask << 4;
+    by_mask |= humps_ | spelled_out_;
     for (uint32_t at = 0; at < 64;) {
-      const uint32_t end = static_cast<uint32_t>(std::countr_zero(wide >> at << at));
-      if (end > at) AddAscii(at, end);
-      if (end < 64 && (leads >> end & 1) != 0) AddCharacter(end);
-      at = end + 1;
+      const auto first = static_cast<uint32_t>(std::countr_zero(by_mask >> at << at));
+      AddCharacters(~continuations >> at << at & Block::First(first));
+      if (first == 64) return;
+      at = first + static_cast<uint32_t>(std::countr_one(by_mask >> first));
+      AddAscii(first, at);
     }
   }
 
   // Without branches on the kind of character, which would be mispredicted twice a word.
-  AIRLOCK_INLINE void AddCharacter(uint32_t at) {
+  AIRLOCK_INLINE void AddCharacters(uint64_t places) {
     using text::CharacterKind;
-    static constexpr uint8_t kSizes[16] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 4};
-    static constexpr uint8_t kLeadBits[5] = {0, 0x7F, 0x1F, 0x0F, 0x07};
-    const uint8_t* bytes = text_ + base_ + at;
-    const uint32_t size = kSizes[bytes[0] >> 4];
-    const uint32_t bits = uint32_t{bytes[0]} << 18 & uint32_t{kLeadBits[size]} << 18;
-    const char32_t code_point =
-        (bits | (bytes[1] & 0x3Fu) << 12 | (bytes[2] & 0x3Fu) << 6 | (bytes[3] & 0x3Fu)) >> (24 - 6 * size);
-    const text::Character character = text::Describe(code_point, table_);
-
-    const uint32_t length = character.length & ~static_cast<uint32_t>(spelled_out_ >> at & 1);
-    const uint32_t is_letter = length != 0, is_syllable = character.kind == CharacterKind::kSyllable;
-    starts_[count_] = size_;
-    sources_[count_] = base_ + at;
-    count_ += is_letter & (~in_word_ | is_syllable | static_cast<uint32_t>(humps_ >> at));
-    std::memcpy(letters_ + size_, character.bytes, 2);
-    size_ += length;
-    in_word_ = (is_letter & ~is_syllable) | (in_word_ & uint32_t{character.kind == CharacterKind::kMark});
-
-    const uint32_t before_latin = static_cast<uint8_t>((bytes[size] | 0x20) - 'a') < 26;
-    const uint32_t is_look_alike = character.kind == CharacterKind::kLookAlike;
-    unusual_ |= uint64_t{(is_look_alike & before_latin) | uint32_t{character.kind >= CharacterKind::kInvisible}} << at;
+    // By a character's first four bits: its payload among four big-endian bytes, and the bits that follow it.
+    static constexpr uint32_t kOne = 0x7F000000;
+    static constexpr uint32_t kPayloads[16] = {kOne, kOne, kOne, kOne, kOne,       kOne,       kOne,       kOne,
+                                               0,    0,    0,    0,    0x1F3F0000, 0x1F3F0000, 0x0F3F3F00, 0x073F3F3F};
+    static constexpr uint8_t kExcess[16] = {18, 18, 18, 18, 18, 18, 18, 18, 0, 0, 0, 0, 12, 12, 6, 0};
+    // By 2 * CharacterKind + in_word: bit 0 is in_word after the character, and bit 1 says that it starts a word.
+    static constexpr uint8_t kMoves[20] = {0, 0, 3, 1, 3, 1, 2, 2, 0, 1};
+    const uint8_t* const block = text_ + base_;
+    size_t count = count_, size = size_, in_word = in_word_;
+    for (; places != 0; places &= places - 1) {
+      const auto at = static_cast<uint32_t>(std::countr_zero(places));
+      const uint32_t bytes = SwapBytes(LoadWord<uint32_t>(block + at)), bits = bytes & kPayloads[bytes >> 28];
+      const uint32_t pairs = (bits & 0x00FF00FF) | (bits & 0xFF00FF00) >> 2;
+      const char32_t code_point = ((pairs & 0xFFFF) | pairs >> 16 << 12) >> kExcess[bytes >> 28];
+      // The rest are rare ideographs, which no rule has, and invisible characters.
+      if (code_point >= text::kTabulatedCharacters) [[unlikely]] {
+        unusual_ |= uint64_t{1} << at, in_word = 0;
+        continue;
+      }
+      const text::Character& character = table_[code_point];
+      const size_t kind = static_cast<size_t>(character.kind), length = character.length;
+      if (kind >= static_cast<size_t>(CharacterKind::kInvisible)) [[unlikely]]
+        unusual_ |= uint64_t{1} << at;
+      const size_t move = kMoves[2 * kind + in_word];
+      starts_[count] = static_cast<uint32_t>(size);
+      sources_[count] = base_ + at;
+      std::memcpy(letters_ + size, character.bytes, 2);
+      count += move >> 1, in_word = move & 1, size += length;
+    }
+    count_ = static_cast<uint32_t>(count), size_ = static_cast<uint32_t>(size),
+    in_word_ = static_cast<uint32_t>(in_word);
   }
 
   const text::Character* const table_ = text::CharacterTable();
@@ -156,7 +170,7 @@ class Splitter {
   // Of the current block. A hump is a capital that starts a word with no space before it.
   uint64_t ascii_letters_ = 0, humps_ = 0, spelled_out_ = 0, unusual_ = 0;
   // Of the block before.
-  uint64_t backslash_ = 0, not_upper_ = 0;
+  uint64_t backslash_ = 0, not_upper_ = 0, close_capitals_ = 0;
   RunFinder base64_runs_, hex_runs_;
 };
 
