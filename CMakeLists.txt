@@ -1,6 +1,6 @@
 # The prebuilt binaries are built from here, through cmake-js. A build from source uses binding.gyp.
 cmake_minimum_required(VERSION 3.19)
-set(CMAKE_OSX_DEPLOYMENT_TARGET 13.3 CACHE STRING "The first macOS whose std::to_chars takes a double")
+set(CMAKE_OSX_DEPLOYMENT_TARGET 11.0 CACHE STRING "The oldest macOS that the binary loads on")
 project(airlock LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)

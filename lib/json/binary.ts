@@ -44,7 +44,7 @@ export function loadBinary<Exports>(): Exports {
     const [cause] = (error as Error).message.split('\n');
     const fix = process.env.AIRLOCK_ADDON
       ? 'Correct or unset AIRLOCK_ADDON.'
-      : `Reinstall the package. If this system is older than glibc 2.28 or macOS 13.3: ${FROM_SOURCE}`;
+      : `Reinstall the package. If this system is older than glibc 2.28 or macOS 11: ${FROM_SOURCE}`;
     throw new AirlockError(
       'addon_unloadable',
       `a2a-airlock cannot load its native binary on ${hostTarget()}, Node.js ${process.version}: ${cause}. ${fix}`,

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { signatureIn, signBlob } from '../../evidence/bundle.js';
 import { readTrustedFile } from '../../evidence/files.js';
@@ -10,7 +10,7 @@ import { print, printJson, readInput } from '../io.js';
 
 /** Signing again replaces a bundle. A slip in `--bundle` must not replace the key or the payload. */
 function refuseToReplaceOtherFile(path: string): void {
-  if (!existsSync(path)) return;
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
   const content = readFileSync(path);
   if (content.length > 0 && signatureIn(content) === undefined) {
     throw new AirlockError('file_exists', `${path} exists and is not a bundle`);
