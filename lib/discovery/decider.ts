@@ -22,7 +22,7 @@ export interface DeciderParts {
   readonly database: Database;
 }
 
-export type Decided =
+type Decided =
   | { readonly result: Findings; readonly expiresAt: number; readonly decision: SignedDecision }
   | { readonly result: DiscoveryDenial; readonly expiresAt: number; readonly decision?: undefined };
 

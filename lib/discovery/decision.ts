@@ -66,7 +66,7 @@ const DecisionSchema = Exact({
 export const DecisionDocument = defineDocument(DecisionSchema);
 export const TenantDocument = defineDocument(Identifier);
 export type Decision = Static<typeof DecisionSchema>;
-export type DecisionHeader = Pick<Decision, 'decision_id' | 'tenant_id' | 'verifier_sha256'>;
+type DecisionHeader = Pick<Decision, 'decision_id' | 'tenant_id' | 'verifier_sha256'>;
 type Verdict = Pick<Decision, 'outcome' | 'reason' | 'expires_at' | 'agent_id' | 'route' | 'certificate_path'>;
 
 const iso = (time: number): string => new Date(time).toISOString();

@@ -26,7 +26,7 @@ export async function advanceMark(database: Database, tenant: string, mark: Mark
   throw new AirlockError('database_error', 'A discovery mark kept changing');
 }
 
-export interface StoredDecision {
+interface StoredDecision {
   readonly decision: Decision;
   readonly payload: Buffer;
   readonly bundle: Buffer;

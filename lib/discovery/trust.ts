@@ -27,7 +27,7 @@ export interface DiscoveryPolicies {
 export const POLICY_NAMES = ['profile', 'cardPolicy', 'manifestPolicy'] as const;
 export type PolicyName = (typeof POLICY_NAMES)[number];
 
-export interface Registry {
+interface Registry {
   readonly origin: string;
   readonly keys: ReadonlyMap<string, KeyObject>;
   readonly maxTtlSeconds: number;

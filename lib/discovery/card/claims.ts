@@ -15,7 +15,7 @@ export interface Claims {
 }
 
 type Skill = { id?: string; name?: string; description?: string; tags?: string[]; examples?: string[] };
-export type Prose = { name: string; description: string; skills: Required<Skill>[] };
+type Prose = { name: string; description: string; skills: Required<Skill>[] };
 
 /** The parts of a projection that are read here. Projecting has checked their types. */
 interface CurrentFields {

@@ -10,7 +10,7 @@ import { readJws } from './signatures.js';
 import type { CardCapabilities } from './types.js';
 
 /** The values are peer text. */
-export interface CardChange {
+interface CardChange {
   readonly field: keyof RouteTerms;
   /** In the route, and not in the card. */
   readonly removed: readonly string[];

@@ -18,12 +18,12 @@ export interface PinnedKey {
   readonly revoked: boolean;
 }
 
-export interface SignedBy {
+interface SignedBy {
   readonly kid: string;
   readonly rule: PayloadRule;
 }
 
-export interface Jws {
+interface Jws {
   readonly kid: string;
   readonly alg: string;
   readonly jku: JsonValue | undefined;

@@ -14,7 +14,7 @@ export const FETCH_ROLES = [
   'record_bundle',
   'manifest',
 ] as const;
-export type FetchRole = (typeof FETCH_ROLES)[number];
+type FetchRole = (typeof FETCH_ROLES)[number];
 
 /** All that a decision learns from outside: the network and the database when live, the stored evidence in a replay. */
 export interface Sources {
@@ -29,12 +29,12 @@ export interface FetchStep {
   readonly fetched: Fetched;
 }
 
-export interface MarkStep {
+interface MarkStep {
   readonly mark: Mark;
   readonly previous: Mark | undefined;
 }
 
-export type Download = Fetched & { readonly body: Blob };
+type Download = Fetched & { readonly body: Blob };
 
 /** The making of one decision. It notes every input that the checks use, and the earliest expiry among them. */
 export class Inquiry {

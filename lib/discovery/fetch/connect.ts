@@ -7,7 +7,7 @@ import { deny } from '../reasons.js';
 import { ipFamily } from './address.js';
 import { hostOf } from './lookup.js';
 
-export interface ConnectOptions {
+interface ConnectOptions {
   readonly lookup: Net.LookupFunction;
   readonly secureContext: Tls.SecureContext;
   /** False only where the caller validates the certificates itself and sends nothing. */

@@ -5,7 +5,7 @@ import { deny } from '../reasons.js';
 import { ipFamily } from './address.js';
 
 /** Gives the addresses of a host name. */
-export type Lookup = (hostname: string) => Promise<readonly string[]>;
+type Lookup = (hostname: string) => Promise<readonly string[]>;
 
 export interface AddressRules {
   readonly isAllowed: (address: string) => boolean;
