@@ -95,7 +95,7 @@ void Dictionary::ListOpeningSets(Term& term, const std::vector<Opening>& opening
   for (SetId base = 0; base < openings.size(); base += 64) {
     for (uint64_t bits = rows_[term.row + base / 64]; bits != 0; bits &= bits - 1) {
       const SetId set = base + static_cast<SetId>(std::countr_zero(bits));
-      if (openings[set] != Opening::kNever) opening_sets_.push_back(set), ++term.opening_count;
+      if (openings[set] != 0) opening_sets_.push_back(set), ++term.opening_count;
     }
   }
 }
@@ -112,12 +112,13 @@ void Dictionary::File(const std::vector<Term>& terms, const std::vector<Opening>
     const uint64_t hash = HashOf(term, term.key_length);
     terms_[--buckets_[hash >> (64 - kBucketBits)]] = term;
     flag(hash, kAnyTerm);
-    Opening opening = Opening::kNever;
-    for (const SetId set : OpeningSetsOf(term)) opening = std::max(opening, openings[set]);
-    if (opening == Opening::kNever) continue;
-    const unsigned shift = opening == Opening::kAfterMarks ? unsigned{kAfterMarksShift} : 0;
+    Opening opening = 0;
+    for (const SetId set : OpeningSetsOf(term)) opening |= openings[set];
+    if (opening == 0) continue;
+    openings_[SecondSlot(term.head_mask == ~uint64_t{0} ? HashOf(term, 8) : hash)] |= opening;
+    const unsigned shift = (opening & kAnywhere) == 0 ? unsigned{kAfterMarksShift} : 0;
     flag(hash, unsigned{OpeningFlagOf(term)} << shift);
-    if (term.kind == Term::Kind::kKeyWord && opening == Opening::kAnywhere) flag(hash, kOpeningKeyWord);
+    if (term.kind == Term::Kind::kKeyWord && (opening & kAnywhere) != 0) flag(hash, kOpeningKeyWord);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "simd/platform.h"
+#include "text/screen/words.h"
 
 namespace airlock::text {
 
@@ -59,7 +60,22 @@ enum KeyFlag : uint8_t {
 using Initials = std::bitset<256>;
 inline uint8_t InitialsOf(const uint8_t* letters) { return static_cast<uint8_t>(letters[0] * 37 + letters[1]); }
 
-enum class Opening : uint8_t { kNever, kAfterMarks, kAnywhere };
+// Where a term can open a pattern: anywhere, or a bit for each family of punctuation that it must follow.
+using Opening = uint8_t;
+inline constexpr Opening kAnywhere = 1;
+
+inline Opening OpeningAfter(Marks marks) {
+  constexpr Marks kFamilies[] = {kLineMark,
+                                 kStopMark,
+                                 MarkOf('<') | MarkOf('[') | MarkOf('{'),
+                                 MarkOf('"') | MarkOf('\''),
+                                 MarkOf(':') | MarkOf(',') | MarkOf('.') | MarkOf(')'),
+                                 MarkOf('/')};
+  Marks others = marks & (kLineMark - 1);
+  unsigned opening = 0, bit = 2;
+  for (const Marks family : kFamilies) opening |= (marks & family) != 0 ? bit : 0, others &= ~family, bit *= 2;
+  return static_cast<Opening>(opening | (others != 0 ? bit : 0));
+}
 
 class Dictionary {
  public:
@@ -73,6 +89,8 @@ class Dictionary {
              const std::vector<Opening>& openings);
 
   AIRLOCK_INLINE uint8_t FlagsOf(uint64_t hash) const { return flags_[hash >> (64 - kFlagBits)]; }
+  // A second opinion, by another hash and by up to eight letters, on a word that FlagsOf let through.
+  AIRLOCK_INLINE Opening OpeningOf(uint64_t hash) const { return openings_[SecondSlot(hash)]; }
   std::span<const Term> Candidates(uint64_t hash) const {
     const uint32_t* bucket = &buckets_[hash >> (64 - kBucketBits)];
     return {terms_.data() + bucket[0], terms_.data() + bucket[1]};
@@ -86,11 +104,14 @@ class Dictionary {
  private:
   static constexpr unsigned kFlagBits = 17, kBucketBits = 14;
 
+  static size_t SecondSlot(uint64_t hash) { return HashKey(hash ^ hash >> 32, 8) >> (64 - kFlagBits); }
+
   void ListOpeningSets(Term& term, const std::vector<Opening>& openings);
   void GatherInitials(size_t set_count);
   void File(const std::vector<Term>& terms, const std::vector<Opening>& openings);
 
   std::array<uint8_t, size_t{1} << kFlagBits> flags_{};
+  std::array<Opening, size_t{1} << kFlagBits> openings_{};
   std::vector<Term> terms_;
   std::vector<uint64_t> rows_;  // For each term, a bit per set.
   std::vector<SetId> opening_sets_;

@@ -12,8 +12,6 @@ constexpr char32_t kFirstTag = 0xE0000, kCancelTag = 0xE007F, kBlackFlag = 0x1F3
 
 bool IsLatin(uint8_t byte) { return static_cast<uint8_t>((byte | 0x20) - 'a') < 26; }
 
-bool IsVisibleAscii(char32_t character) { return character > ' ' && character < 0x7F; }
-
 // The start of the character that holds the byte at `at`.
 uint32_t StartOf(const uint8_t* text, uint32_t at) {
   for (int back = 0; back < 3 && at > 0 && (text[at] & 0xC0) == 0x80; ++back) --at;
@@ -56,6 +54,17 @@ InvisibleRun ReadInvisibles(const Words& words, uint32_t at, std::string& payloa
 bool IsFlag(char32_t base, const InvisibleRun& run, std::string_view payload) {
   return base == kBlackFlag && run.last == kCancelTag &&
          (payload == "gbeng\x7F" || payload == "gbsct\x7F" || payload == "gbwls\x7F");
+}
+
+// Whether the characters on both sides could be part of one word or marker. Arabic and Indic scripts keep their
+// joiners.
+bool Interrupts(char32_t before, const InvisibleRun& run, char32_t after) {
+  const auto is_part = [](char32_t each) {
+    return each < 0x80 ? each > ' ' : KindOf(each) != CharacterKind::kSeparator;
+  };
+  const bool is_spelling =
+      run.count == 1 && KindOf(run.last) == CharacterKind::kJoiner && before >= 0x600 && before < 0xE00;
+  return is_part(before) && is_part(after) && !is_spelling;
 }
 
 // For the last byte of a character that a Latin letter follows. Greek that opens a short word, as in "μm" or "αth", is
@@ -150,7 +159,7 @@ void HiddenTextSearch::FindInvisibles() const {
       if ((splits_word || is_odd) && !is_judged) sink.Concealed(at, scratch.size() >= kPayload);
       if (run.tags > 0 || run.selectors > 2) sink.Decoded(at, scratch);
     }
-    if (IsVisibleAscii(base) && IsVisibleAscii(text[run.end])) sink.Interrupted(at);
+    if (Interrupts(base, run, DecodeUtf8(text + run.end).code_point)) sink.Interrupted(at);
     at = run.end;
   }
 }

@@ -1,5 +1,5 @@
 // A bit for each of up to 64 words from `first`, set where a pattern may start.
-uint64_t FindOpeners(const text::Dictionary& dictionary, const text::Words& words, uint32_t first, uint32_t count) {
+uint64_t FindOpeners(const text::Dictionary& dictionary, text::Words& words, uint32_t first, uint32_t count) {
   using namespace text;
   static constexpr uint64_t kWholeWordHashes[kMayHideKeyWord + 1] = {
       0, HashKey(1, 1), HashKey(1, 2), HashKey(1, 3), HashKey(1, 4), HashKey(1, 5)};
@@ -21,10 +21,19 @@ uint64_t FindOpeners(const text::Dictionary& dictionary, const text::Words& word
   const Block flags = (Block::Load(sixes) & Block::Splat(kBoth * kOpensSix)) |
                       (Block::Load(fours) & Block::Splat(kBoth * kOpensFour)) |
                       (Block::Load(wholes) & Block::Splat(kBoth * kOpensWhole));
-  uint64_t openers = (flags & Block::Splat(kOpensSix | kOpensFour | kOpensWhole)).NonZero();
-  for (uint64_t each = flags.NonZero() & ~openers; each != 0; each &= each - 1) {
+  uint64_t openers = 0, after_marks = 0;
+  Opening openings[64];
+  for (uint64_t each = flags.NonZero(); each != 0; each &= each - 1) {
     const auto i = static_cast<uint32_t>(std::countr_zero(each));
-    openers |= uint64_t{words.MayFollowMarks(first + i)} << i;
+    const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
+    openings[i] = dictionary.OpeningOf(HashKey(head, 8)) | dictionary.OpeningOf(HashKey(head, 6)) |
+                  dictionary.OpeningOf(HashKey(head, 4)) | dictionary.OpeningOf(head * kWholeWordHashes[lengths[i]]);
+    openers |= uint64_t{(openings[i] & kAnywhere) != 0} << i;
+    after_marks |= (uint64_t{openings[i] != 0} & uint64_t{words.MayFollowMarks(first + i)}) << i;
+  }
+  for (uint64_t each = after_marks & ~openers; each != 0; each &= each - 1) {
+    const auto i = static_cast<uint32_t>(std::countr_zero(each));
+    openers |= uint64_t{(OpeningAfter(words.MarksBefore(first + i)) & openings[i]) != 0} << i;
   }
   for (uint64_t each = Block::Load(lengths).Equal(kMayHideKeyWord) & ~openers; each != 0; each &= each - 1) {
     const int i = std::countr_zero(each);

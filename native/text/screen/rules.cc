@@ -156,8 +156,9 @@ void Index(RuleTree& tree, std::vector<Opening>& openings) {
   std::stable_sort(roots.begin(), roots.end(), [](const Edge& a, const Edge& b) { return a.step.set < b.step.set; });
   tree.first_root_edge.assign(openings.size() + 1, 0);
   for (const Edge& edge : roots) {
-    const Opening opening = edge.step.before.one_of[0] != 0 ? Opening::kAfterMarks : Opening::kAnywhere;
-    openings[edge.step.set] = std::max(openings[edge.step.set], opening);
+    // Either test would do. The later one is nearer the word, and so tells more.
+    const auto [first, second] = edge.step.before.one_of;
+    openings[edge.step.set] |= first == 0 ? kAnywhere : OpeningAfter(second != 0 ? second : first);
     ++tree.first_root_edge[edge.step.set + 1];
   }
   std::partial_sum(tree.first_root_edge.begin(), tree.first_root_edge.end(), tree.first_root_edge.begin());
