@@ -4,7 +4,7 @@ import { AirlockError } from '../../json/error.js';
 import { sha256 } from '../../json/index.js';
 import { signatureAlgorithm } from './algorithms.js';
 import { comparableName, decode, EXTENSION, Extensions, pointNames } from './asn1.js';
-import { derBlocks } from './der.js';
+import { DerCursor, derBlocks, EXPLICIT_0, INTEGER, SEQUENCE } from './der.js';
 
 /** PEM or DER, or a list of them. One PEM may hold several certificates. */
 export type CertificateInput = string | Uint8Array | readonly (string | Uint8Array)[];
@@ -55,6 +55,16 @@ export function certificateBlocks(input: CertificateInput): Buffer[] {
   });
 }
 
+function readValidity(der: Buffer): Pick<Certificate, 'notBefore' | 'notAfter'> {
+  const cursor = new DerCursor(der);
+  const end = cursor.enter(SEQUENCE, cursor.enter(SEQUENCE, der.length));
+  if (cursor.peek(end) === EXPLICIT_0) cursor.take(EXPLICIT_0, end);
+  // The serial number, the algorithm and the issuer.
+  for (const tag of [INTEGER, SEQUENCE, SEQUENCE]) cursor.take(tag, end);
+  const validityEnd = cursor.enter(SEQUENCE, end);
+  return { notBefore: cursor.takeTime(validityEnd), notAfter: cursor.takeTime(validityEnd) };
+}
+
 /** Throws if the bytes are not one certificate. */
 export function readCertificate(der: Buffer): Certificate {
   if (der.length > MAX_CERTIFICATE_BYTES) throw new AirlockError('invalid_der', 'A certificate is over 64 KiB.');
@@ -75,8 +85,7 @@ export function readCertificate(der: Buffer): Certificate {
     subject,
     issuer: comparableName(body.issuer),
     serial: Buffer.from(body.serialNumber),
-    notBefore: body.validity.notBefore.getTime().getTime(),
-    notAfter: body.validity.notAfter.getTime().getTime(),
+    ...readValidity(der),
     stronglySigned: signatureAlgorithm(body.signature) !== undefined,
     unsupported: extensions.hasCriticalBesides(UNDERSTOOD) || !!extensions.bytes(EXTENSION.policyConstraints),
     isCa: basic?.cA ?? false,

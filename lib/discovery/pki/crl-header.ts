@@ -25,12 +25,6 @@ const MAX_HEADER_BYTES = 64 * 1024;
 const MAX_NUMBER_BYTES = 21;
 const UNDERSTOOD = [EXTENSION.crlNumber, EXTENSION.issuingDistributionPoint, EXTENSION.authorityKeyIdentifier];
 
-function readTime(der: Buffer): number {
-  const time = decode('Time', der).getTime().getTime();
-  if (Number.isNaN(time)) new DerCursor(der).fail();
-  return time;
-}
-
 function readNumber(der: Buffer): bigint {
   const cursor = new DerCursor(der);
   const end = cursor.enterInteger(der.length);
@@ -55,10 +49,8 @@ export function readCrlHeader(der: Buffer): CrlHeader {
   if (cursor.peek(end) === INTEGER && !cursor.take(INTEGER, end).equals(VERSION_2)) cursor.fail();
   if (!cursor.take(SEQUENCE, end).equals(algorithm)) cursor.fail();
   const issuer = cursor.take(SEQUENCE, end);
-  const takeTime = (): Buffer | undefined =>
-    isTimeTag(cursor.peek(end)) ? cursor.take(cursor.peek(end), end) : undefined;
-  const thisUpdate = takeTime() ?? cursor.fail();
-  const nextUpdate = takeTime();
+  const thisUpdate = cursor.takeTime(end);
+  const nextUpdate = isTimeTag(cursor.peek(end)) ? cursor.takeTime(end) : undefined;
   const entries = cursor.peek(end) === SEQUENCE ? cursor.take(SEQUENCE, end) : NO_ENTRIES;
   const extensionBytes = cursor.at < end ? cursor.take(SEQUENCE, cursor.enter(EXPLICIT_0, end)) : undefined;
   cursor.expectEnd(end);
@@ -71,8 +63,8 @@ export function readCrlHeader(der: Buffer): CrlHeader {
     signature,
     algorithm: signatureAlgorithm(decode('AlgorithmIdentifier', algorithm)),
     issuer: comparableName(decode('Name', issuer)),
-    thisUpdate: readTime(thisUpdate),
-    nextUpdate: nextUpdate && readTime(nextUpdate),
+    thisUpdate,
+    nextUpdate,
     entries,
     number: number && readNumber(number),
     scope: extensions.decode(EXTENSION.issuingDistributionPoint, 'IssuingDistributionPoint'),

@@ -1,3 +1,4 @@
+import { parseTime } from '../../evidence/time.js';
 import { AirlockError } from '../../json/error.js';
 
 export const BOOLEAN = 0x01;
@@ -12,6 +13,7 @@ export const EXPLICIT_0 = 0xa0;
 
 const LONG_FORM = 0x80;
 const MAX_LENGTH_BYTES = 4;
+const TIME = /^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)Z$/;
 
 /** A cursor over strict DER. It allocates nothing per element, which is what a CRL of a million entries needs. */
 export class DerCursor {
@@ -63,6 +65,17 @@ export class DerCursor {
     const start = this.at;
     this.at = this.enter(tag, limit);
     return this.bytes.subarray(start, this.at);
+  }
+
+  /** Epoch milliseconds, of a time in RFC 5280's two forms. The ASN.1 library would read month 99 as years later. */
+  takeTime(limit: number): number {
+    const tag = this.peek(limit) === UTC_TIME ? UTC_TIME : GENERALIZED_TIME;
+    const end = this.enter(tag, limit);
+    const written = this.bytes.toString('latin1', this.at, end);
+    const text = tag === UTC_TIME ? (written < '50' ? '20' : '19') + written : written;
+    if (!TIME.test(text)) this.fail();
+    this.at = end;
+    return parseTime(text.replace(TIME, '$1-$2-$3T$4:$5:$6Z'));
   }
 
   expectEnd(end: number): void {
