@@ -54,3 +54,5 @@ elseif(MSVC)
   execute_process(COMMAND ${CMAKE_AR} /def:${CMAKE_JS_NODELIB_DEF} /out:${CMAKE_JS_NODELIB_TARGET}
                   ${CMAKE_STATIC_LINKER_FLAGS} COMMAND_ERROR_IS_FATAL ANY)
 endif()
+
+include(fuzz/sanitizers.cmake)
