@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../../lib/database/database.js';
 import { connectPostgres } from '../../lib/database/postgres.js';
 import { initialize } from '../../lib/quarantine/setup/init.js';
@@ -19,6 +20,7 @@ export interface SoakOptions {
 
 const CLI = resolve(import.meta.dirname, '../../dist/cli.js');
 const MAX_IN_FLIGHT = 512;
+const OUTAGE_MS = 500;
 const CUT_CONNECTIONS = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename LIKE 'airlock%'";
 
 /** Runs the built command, and gives the lines of JSON that it printed. */
@@ -87,8 +89,9 @@ export async function soak(options: SoakOptions): Promise<string[]> {
     'SIGKILL to the first gateway': () => gateways[0].process.kill(),
     // Twice at most, because the first try may meet a connection that died with the server.
     'connections cut': () => admin.query(CUT_CONNECTIONS).catch(() => admin.query(CUT_CONNECTIONS)),
-    'server stopped in immediate mode': () => {
+    'server stopped in immediate mode': async () => {
       cluster.stop('immediate');
+      await sleep(OUTAGE_MS);
       cluster.start();
     },
     'SIGKILL to the second gateway and the worker': () => {

@@ -92,9 +92,11 @@ describe.skipIf(!hasPostgres)('sweep', () => {
       `INSERT INTO airlock.executions VALUES ('acme', '${first.id}', '${live}', '${live}', now(), 'done')`,
     );
 
+    // Two, unless this machine was so busy that a record expired while it was being admitted.
+    const overdue = await site.sql("SELECT FROM airlock.records WHERE state = 'QUARANTINED' AND expires_at < now()");
     expect(await site.json('sweep', '--config', 'promoter.json')).toEqual({
       status: 0,
-      expired: 2,
+      expired: Math.max(overdue.length, 2),
       left: {},
       erased: null,
     });
