@@ -8,6 +8,7 @@ const FAULTS: Readonly<Record<string, readonly [DatabaseFault, string]>> = {
   XX001: ['read_back_mismatch', 'what the database stored differs from what was sent'],
   '42501': ['database_denied', 'this login may not do that, or may not reach that tenant'],
   '3F000': ['database_unavailable', 'the database has no airlock schema; run `airlock migrate`'],
+  '42P01': ['database_unavailable', 'a table of the airlock schema is missing; run `airlock migrate`'],
   '3D000': ['database_unavailable', 'the database does not exist'],
   '25006': ['database_unavailable', 'the database is read-only'],
   '40': ['database_busy', 'the statement lost a race'],

@@ -1,6 +1,17 @@
-import { randomBytes } from 'node:crypto';
+import { createHmac, hash, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { ROLES, type Role } from './database.js';
 import { asAdministrator } from './migrate.js';
+
+const SCRAM_ITERATIONS = 4096;
+
+/** What PostgreSQL stores for a password (RFC 7677). Sent in its place, it keeps the password out of the server's log. */
+function scramVerifier(password: string): string {
+  const salt = randomBytes(16);
+  const salted = pbkdf2Sync(password, salt, SCRAM_ITERATIONS, 32, 'sha256');
+  const keyOf = (name: string): Buffer => createHmac('sha256', salted).update(name).digest();
+  const keys = `${hash('sha256', keyOf('Client Key'), 'base64')}:${keyOf('Server Key').toString('base64')}`;
+  return `SCRAM-SHA-256$${SCRAM_ITERATIONS}:${salt.toString('base64')}$${keys}`;
+}
 
 /** Makes a login with a random password for each role, and returns their URLs. `tenants` confines them all. */
 export function createLogins(adminUrl: string, tenants?: readonly string[]): Promise<Record<Role, string>> {
@@ -12,7 +23,7 @@ export function createLogins(adminUrl: string, tenants?: readonly string[]): Pro
     for (const role of ROLES) {
       const login = `airlock_${role}_${mark}`;
       const password = randomBytes(24).toString('hex');
-      await client.query(`CREATE ROLE ${login} LOGIN PASSWORD '${password}' IN ROLE airlock_${role}`);
+      await client.query(`CREATE ROLE ${login} LOGIN PASSWORD '${scramVerifier(password)}' IN ROLE airlock_${role}`);
       await client.query(`GRANT CONNECT ON DATABASE ${client.escapeIdentifier(client.database ?? '')} TO ${login}`);
       await client.query('INSERT INTO airlock.logins VALUES ($1, $2)', [login, tenants ?? null]);
       urls[role] = loginUrl(adminUrl, client.database ?? '', login, password);

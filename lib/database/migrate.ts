@@ -29,6 +29,7 @@ function stepsAfter(applied: number): string {
 
 /** One transaction that takes a database from version `applied` to the newest. */
 export function migrationSql(applied = 0): string {
+  refuseNewer(applied);
   return PREAMBLE + stepsAfter(applied);
 }
 
@@ -38,13 +39,24 @@ function refuseNewer(version: number): void {
   throw new AirlockError('schema_too_new', message);
 }
 
+/** The URL is never quoted, as it holds a password. */
+function clientFor(url: string): pg.Client {
+  // A URL for a Unix socket may have a user and no host.
+  if (!/^postgres(?:ql)?:\/\//.test(url) || !URL.canParse(url.replace('@/', '@localhost/'))) {
+    const form = 'postgres://USER:PASSWORD@HOST:PORT/DATABASE, with special characters percent-encoded';
+    throw new AirlockError('invalid_argument', `the database URL must be ${form}`);
+  }
+  const { Client } = requireLazily('pg') as typeof pg;
+  // A lost connection fails the next statement, so its event needs no handling.
+  return new Client({ connectionString: url, connectionTimeoutMillis: 10_000 }).on('error', () => {});
+}
+
 /** Runs `work` on one connection of the schema's owner. The server's errors come whole, as no peer text is in play. */
 export async function asAdministrator<Result>(
   adminUrl: string,
   work: (client: pg.Client) => Promise<Result>,
 ): Promise<Result> {
-  const { Client } = requireLazily('pg') as typeof pg;
-  const client = new Client({ connectionString: adminUrl, connectionTimeoutMillis: 10_000 });
+  const client = clientFor(adminUrl);
   try {
     await client.connect();
     return await work(client);

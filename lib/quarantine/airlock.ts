@@ -10,6 +10,7 @@ import {
   checkIdentity,
   checkName,
   checkScope,
+  checkStream,
   type Identity,
   type LoadOptions,
 } from './arguments.js';
@@ -97,9 +98,10 @@ export class Airlock extends SingleStages {
   ): AsyncGenerator<StreamOutcome> {
     const door = this.#door;
     const { pipeline, gate } = door;
-    const eventOptions = { dialect: options.dialect, direction: 'response', signal: options.signal } as const;
     const stream = attempt(() => {
+      checkStream(sseBytes);
       const checked = checkIdentity(identity);
+      const eventOptions = { dialect: options.dialect, direction: 'response', signal: options.signal } as const;
       checkAdmitOptions(eventOptions);
       pipeline.requireDeciders();
       const quarantine = (raw: Buffer): Promise<Result<Quarantined>> =>

@@ -96,6 +96,19 @@ export function checkAdmitOptions({ dialect, direction, deliveryId }: AdmitOptio
   if (deliveryId !== undefined) checkName('deliveryId', deliveryId);
 }
 
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal && typeof signal.addEventListener !== 'function') throw invalid('signal must be an AbortSignal');
+}
+
+export function checkLimit(label: string, limit: number): number {
+  if (limit === Number.POSITIVE_INFINITY || (Number.isInteger(limit) && limit > 0)) return limit;
+  throw invalid(`${label} must be a positive integer or Infinity`);
+}
+
+export function checkStream(stream: AsyncIterable<Uint8Array>): void {
+  if (typeof stream?.[Symbol.asyncIterator] !== 'function') throw invalid('The stream must be an async iterable');
+}
+
 function copyOf(label: string, bytes: unknown, maxBytes = MAX_RECEIPT_BYTES): Buffer {
   if (checkBytes(label, bytes).length > maxBytes)
     throw new AirlockError('too_large', `${label} is over ${maxBytes} bytes`);

@@ -1,4 +1,5 @@
 import type { Telemetry } from '../evidence/telemetry.js';
+import { checkSignal } from './arguments.js';
 import { type Denial, denialOf, deny, type Result } from './reasons.js';
 import type { Settings } from './setup/setup.js';
 
@@ -25,12 +26,16 @@ export class Gate {
     this.#telemetry = telemetry;
   }
 
-  /** Never rejects. The bytes stay counted until the work really ends, even if its caller has had an answer. */
+  /**
+   * Throws only for a signal that is none, and never rejects. The bytes stay counted until the work really ends, even
+   * if its caller has had an answer.
+   */
   run<Value>(
     bytes: number,
     signal: AbortSignal | undefined,
     work: (caller: Caller) => Promise<Result<Value>>,
   ): Promise<Result<Value>> {
+    checkSignal(signal);
     const cost = bytes + CALL_OVERHEAD_BYTES;
     const refusal = this.#refusal(cost, signal);
     if (refusal !== undefined) return Promise.resolve(refusal);

@@ -23,6 +23,12 @@ interface Passed {
   readonly id: string;
 }
 
+/** The queue counts a projection by its size. One that is not bytes is refused by `takeSigned`. */
+function bytesOf(evidence: { readonly projection: SignedDocument } | undefined): number {
+  const payload = evidence?.projection?.payload;
+  return payload instanceof Uint8Array ? payload.length : 0;
+}
+
 /** A record that no longer waits is no business of any stage. */
 function tooLate(result: Result<Promoted>): Denial {
   return isDenial(result) ? result : deny('already_promoted', undefined, result.id);
@@ -56,7 +62,7 @@ export class SingleStages {
     owner: Owner,
     options?: CallOptions,
   ): Promise<Result<Passed & { readonly projection: SignedDocument }>> {
-    return this.#onRecord('project', id, owner, options, async (pipeline, ref) => {
+    return this.#onRecord('project', id, owner, 0, options, async (pipeline, ref) => {
       const projector = pipeline.projector();
       const held = await pipeline.records().openWaiting(ref);
       if ('outcome' in held) return tooLate(held);
@@ -76,7 +82,7 @@ export class SingleStages {
       Passed & { readonly verdict: string; readonly codes: readonly string[]; readonly validation: SignedDocument }
     >
   > {
-    return this.#onRecord('validate', id, owner, options, async (pipeline, ref) => {
+    return this.#onRecord('validate', id, owner, bytesOf(evidence), options, async (pipeline, ref) => {
       const validator = pipeline.validator();
       const projection = takeSigned('projection', evidence?.projection, MAX_PROJECTION_BYTES);
       const [verified] = pipeline.projectionCheck()([projection], ({ signed }) => signed);
@@ -97,7 +103,7 @@ export class SingleStages {
     evidence: { readonly projection: SignedDocument; readonly validation: SignedDocument },
     options?: CallOptions,
   ): Promise<Result<Promoted>> {
-    return this.#onRecord('promote', id, owner, options, async (pipeline, ref) => {
+    return this.#onRecord('promote', id, owner, bytesOf(evidence), options, async (pipeline, ref) => {
       const promoter = pipeline.promoter();
       const projection = takeSigned('projection', evidence?.projection, MAX_PROJECTION_BYTES);
       const validation = takeDocument('validation', evidence.validation, DOCUMENTS.validation);
@@ -111,7 +117,7 @@ export class SingleStages {
 
   /** Withdraws a promoted fragment from every later load and history. Calling it again is safe. */
   revoke(id: string, owner: Owner, options?: CallOptions): Promise<Result<Passed>> {
-    return this.#onRecord('revoke', id, owner, options, async (pipeline, ref) => {
+    return this.#onRecord('revoke', id, owner, 0, options, async (pipeline, ref) => {
       const promoter = pipeline.promoter();
       const found = await pipeline.records().find(ref);
       if (isDenial(found)) return found;
@@ -126,11 +132,12 @@ export class SingleStages {
     operation: string,
     id: string,
     owner: Owner,
+    bytes: number,
     options: CallOptions | undefined,
     work: (pipeline: Pipeline, ref: RecordRef) => Promise<Result<Value>>,
   ): Promise<Result<Value>> {
     return this.#door.call(operation, (pipeline) =>
-      this.#door.gate.run(0, options?.signal, () => work(pipeline, checkRef(id, owner))),
+      this.#door.gate.run(bytes, options?.signal, () => work(pipeline, checkRef(id, owner))),
     );
   }
 }

@@ -2,7 +2,7 @@ import type { BodyKind, Dialect } from '../a2a/body.js';
 import { sseEvents } from '../a2a/sse.js';
 import { AirlockError } from '../json/error.js';
 import { type Admitted, admitted } from './admitted.js';
-import type { CallOptions } from './arguments.js';
+import { type CallOptions, checkLimit, checkSignal } from './arguments.js';
 import type { BodyHead } from './content/examine.js';
 import type { Gate } from './gate.js';
 import type { Pipeline } from './pipeline.js';
@@ -50,7 +50,14 @@ interface StoredEvent {
   readonly held: Held;
 }
 
-const DEFAULTS = { maxEvents: 100_000, maxBytes: 64 * 1024 * 1024, timeoutMs: 15 * 60_000 };
+interface Limits extends CallOptions {
+  readonly maxEvents: number;
+  readonly maxBytes: number;
+  readonly timeoutMs: number;
+}
+
+/** A timer set for longer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
 const EVENTS_AT_ONCE = 256;
 /** About what a waiting chunk's receipt takes. */
 const CHUNK_OVERHEAD_BYTES = 1536;
@@ -63,9 +70,21 @@ export function streamFault(denial: Denial, taskId: string | null = null, event 
   return { ...denial, kind: 'error', taskId, artifactId: null, final: true, event };
 }
 
+function limitsOf({ signal, maxEvents, maxBytes, timeoutMs }: AdmitStreamOptions): Limits {
+  checkSignal(signal);
+  return {
+    signal,
+    maxEvents: checkLimit('maxEvents', maxEvents ?? 100_000),
+    maxBytes: checkLimit('maxBytes', maxBytes ?? 64 * 1024 * 1024),
+    timeoutMs: Math.min(checkLimit('timeoutMs', timeoutMs ?? 15 * 60_000), MAX_TIMER_MS),
+  };
+}
+
 /** Stops at the limits on bytes and time, and on the caller's signal, even while the source is silent. */
-async function* bounded(source: AsyncIterable<Uint8Array>, options: AdmitStreamOptions): AsyncGenerator<Uint8Array> {
-  const { signal, maxBytes = DEFAULTS.maxBytes, timeoutMs = DEFAULTS.timeoutMs } = options;
+async function* bounded(source: AsyncIterable<Uint8Array>, limits: Limits): AsyncGenerator<Uint8Array> {
+  const { signal, maxBytes, timeoutMs } = limits;
+  // Before the timer is set, because a locked stream throws here.
+  const chunks = source[Symbol.asyncIterator]();
   let fault: AirlockError | undefined;
   let interrupt: ((error: AirlockError) => void) | undefined;
   const stop = (code: string, message: string): void => {
@@ -77,7 +96,6 @@ async function* bounded(source: AsyncIterable<Uint8Array>, options: AdmitStreamO
   signal?.addEventListener('abort', onAbort);
   if (signal?.aborted) onAbort();
 
-  const chunks = source[Symbol.asyncIterator]();
   try {
     for (let bytes = 0; fault === undefined; ) {
       const next = await new Promise<IteratorResult<Uint8Array>>((resolve, reject) => {
@@ -101,7 +119,7 @@ async function* bounded(source: AsyncIterable<Uint8Array>, options: AdmitStreamO
 /** Quarantines every event of one stream, and holds an artifact's chunks until they can be decided as a whole. */
 export class StreamAdmission {
   readonly #parts: StreamParts;
-  readonly #options: AdmitStreamOptions;
+  readonly #limits: Limits;
   readonly #unfinished = new Map<string, StoredEvent[]>();
   #heldBytes = 0;
   #events = 0;
@@ -109,7 +127,7 @@ export class StreamAdmission {
 
   constructor(parts: StreamParts, options: AdmitStreamOptions) {
     this.#parts = parts;
-    this.#options = options;
+    this.#limits = limitsOf(options);
   }
 
   async *run(source: AsyncIterable<Uint8Array>): AsyncGenerator<StreamOutcome> {
@@ -126,8 +144,8 @@ export class StreamAdmission {
 
   /** Returns what ended the stream, unless that was its own final event. */
   async *#read(source: AsyncIterable<Uint8Array>): AsyncGenerator<StreamOutcome, Denial | undefined> {
-    const { maxEvents = DEFAULTS.maxEvents } = this.#options;
-    for await (const events of sseEvents(bounded(source, this.#options), this.#parts)) {
+    const { maxEvents } = this.#limits;
+    for await (const events of sseEvents(bounded(source, this.#limits), this.#parts)) {
       while (events.length > 0) {
         if (this.#events >= maxEvents) return deny('stream_limit', `The stream has over maxEvents, ${maxEvents}`);
         const batch = events.splice(0, Math.min(EVENTS_AT_ONCE, maxEvents - this.#events));
@@ -218,7 +236,7 @@ export class StreamAdmission {
       return failed && (isDenial(failed) ? failed : deny('expired', 'A chunk of the artifact has expired'));
     };
     const bytes = events.reduce((total, stored) => total + costOf(stored), 0);
-    const result = await gate.run(bytes, this.#options.signal, () =>
+    const result = await gate.run(bytes, this.#limits.signal, () =>
       earlier.length === 0 ? pipeline.decide(held) : pipeline.decide({ ...held, earlier }, merge),
     );
     if (!isDenial(result)) return { ...admitted(result, head, false), event };

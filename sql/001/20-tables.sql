@@ -48,7 +48,7 @@ CREATE TABLE airlock.arrivals (
   quarantine_receipt bytea NOT NULL,
   quarantine_bundle bytea NOT NULL,
   head_sha256 bytea, -- the quarantine receipt's
-  -- For an artifact's chunk that came alone: its artifact, its place in the order of arrival, and the end of its text.
+  -- For an artifact's chunk: its artifact, its place in the order of arrival, and the end of its text, if it has any.
   artifact_key uuid,
   artifact_position bigint,
   artifact_text bytea,
@@ -56,7 +56,7 @@ CREATE TABLE airlock.arrivals (
 ) WITH (toast_tuple_target = 8160);
 CREATE SEQUENCE airlock.artifact_positions;
 CREATE INDEX arrivals_of_artifact ON airlock.arrivals (tenant_id, artifact_key, artifact_position)
-  WHERE artifact_key IS NOT NULL;
+  WHERE artifact_text IS NOT NULL;
 
 -- The signed evidence for each move of a record, under the row version that the move gave it.
 CREATE TABLE airlock.transitions (

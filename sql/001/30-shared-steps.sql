@@ -10,18 +10,24 @@ BEGIN
   RAISE EXCEPTION 'what was stored differs from what was sent' USING ERRCODE = 'data_corrupted';
 END $$;
 
--- Stores head number heads[i] for tenants[i].
+-- Stores head number heads[i] for tenants[i]. Two processes that project the same records make the same head under
+-- different signatures, and the first is kept.
 CREATE FUNCTION airlock.keep_heads(tenants text[], heads integer[], payloads bytea[], bundles bytea[], until timestamptz)
 RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  known bytea[];
 BEGIN
   PERFORM airlock.require_tenants(tenants);
-  INSERT INTO airlock.heads AS h (tenant_id, head_sha256, payload, bundle, needed_until)
-  SELECT i.tenant, sha256(payloads[i.head]), payloads[i.head], bundles[i.head], until
-  FROM unnest(tenants, heads) i (tenant, head) ORDER BY 1, 2
-  ON CONFLICT (tenant_id, head_sha256) DO UPDATE SET needed_until = greatest(h.needed_until, excluded.needed_until);
+  WITH kept AS (
+    INSERT INTO airlock.heads AS h (tenant_id, head_sha256, payload, bundle, needed_until)
+    SELECT i.tenant, sha256(payloads[i.head]), payloads[i.head], bundles[i.head], until
+    FROM unnest(tenants, heads) i (tenant, head) ORDER BY 1, 2
+    ON CONFLICT (tenant_id, head_sha256) DO UPDATE SET needed_until = greatest(h.needed_until, excluded.needed_until)
+    RETURNING h.bundle, h.xmax <> 0 AS was_there)
+  SELECT coalesce(array_agg(bundle), '{}') INTO known FROM kept WHERE was_there;
 
   IF EXISTS (SELECT FROM unnest(tenants, heads) i (tenant, head) WHERE (
-    SELECT h.payload = payloads[i.head] AND h.bundle = bundles[i.head] AND h.needed_until >= until
+    SELECT h.payload = payloads[i.head] AND h.bundle = ANY (known || bundles[i.head]) AND h.needed_until >= until
     FROM airlock.heads h WHERE h.tenant_id = i.tenant AND h.head_sha256 = sha256(payloads[i.head])) IS NOT TRUE)
   THEN PERFORM airlock.fail_read_back(); END IF;
 END $$;

@@ -40,6 +40,7 @@ BEGIN
       FROM back CROSS JOIN LATERAL (
         SELECT a.artifact_position, a.artifact_text FROM airlock.arrivals a
         WHERE (a.tenant_id, a.artifact_key) = (i.tenant, chunk.artifact_key) AND a.artifact_position < back.at
+          AND a.artifact_text IS NOT NULL
         ORDER BY a.artifact_position DESC LIMIT 1) earlier
       WHERE back.total < wanted_bytes)
     SELECT string_agg(piece, '' ORDER BY at) FROM back)

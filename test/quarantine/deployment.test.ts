@@ -1,6 +1,8 @@
 import {
   chmodSync,
+  chownSync,
   copyFileSync,
+  lstatSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -13,7 +15,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { asAdministrator } from '../../lib/database/migrate.js';
 import { Airlock } from '../../lib/quarantine/airlock.js';
 import { IDENTITY, message } from '../support/airlock.js';
-import { airlock as cli, scratchFolder } from '../support/cli.js';
+import { CLI_PATH, airlock as cli, run, scratchFolder } from '../support/cli.js';
 import { createEmptyDatabase, hasPostgres } from '../support/database.js';
 import { admitAndLoad, HOSTILE, passed } from './support.js';
 
@@ -108,6 +110,21 @@ describe.skipIf(!hasPostgres)('a deployment made by init', () => {
     writeFileSync(at('policies/ingress.json'), oldPolicy!);
     writeFileSync(at('policies/ingress.bundle'), oldBundle!);
     await expect(airlock.reload()).rejects.toMatchObject({ code: 'policy_digest_mismatch' });
+  });
+
+  test("keeps each file's mode, group and link when it pins a policy", async () => {
+    const { folder, at, edit, open } = await deploy();
+    renameSync(at('airlock.json'), at('real.json'));
+    symlinkSync('real.json', at('airlock.json'));
+    chmodSync(at('real.json'), 0o640);
+    if (process.getuid?.() === 0) chownSync(at('real.json'), 0, 1234);
+    const { mode, gid } = statSync(at('real.json'));
+    edit('policies/ingress.json', (policy) => Object.assign(policy, { policy_version: '2' }));
+    const words = ['-c', 'umask 077 && exec "$@"', 'sh', process.execPath, CLI_PATH, 'policy', 'apply', folder];
+    expect(await run('sh', words)).toMatchObject({ status: 0 });
+    expect(lstatSync(at('airlock.json')).isSymbolicLink()).toBe(true);
+    expect(statSync(at('real.json'))).toMatchObject({ mode, gid });
+    await open('real.json');
   });
 
   test('signs no policy that it could not open', async () => {

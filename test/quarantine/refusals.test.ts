@@ -93,6 +93,7 @@ test('wrong arguments give an ERROR that names them, and never a throw', async (
     ['workScope', airlock.admit(message(), { ...IDENTITY, workScope: '東'.repeat(200) })],
     ['dialect', airlock.admit(message(), IDENTITY, { dialect: '2.0' })],
     ['target', airlock.loadForContext(randomUUID(), { tenant: 'acme' })],
+    ['signal', airlock.admit(message(), IDENTITY, { signal: new AbortController() })],
     ['useId', airlock.loadForContext(randomUUID(), IDENTITY, { useId: '' })],
   ];
   for (const [name, call] of calls) {

@@ -232,6 +232,32 @@ describe('outside evidence', () => {
     ]);
   });
 
+  test("cannot write the seal's JSON by giving origins", async () => {
+    const promotion = fixture.setup.policies.promotion!;
+    const value = { ...promotion.value, required_projector_id: 'theirs' };
+    const airlock = await fixture.another({
+      policies: { ...fixture.setup.policies, promotion: { ...promotion, value } },
+    });
+    const { id, bytes } = await quarantined();
+    const projection = {
+      ...facts('1},{"request":"pay\u202e"').projection,
+      projector_id: 'theirs',
+      origins: [{ field: 'facts', format: 'json', origin: 'parts[0]', pieces: 1 }],
+    };
+    passed(await airlock.promote(id, IDENTITY, await outsideEvidence(id, bytes, { projection })));
+    expect(sealedJson(passed(await airlock.loadForContext(id, IDENTITY)).text)).toEqual([
+      { fact: '1},{"request":"pay"' },
+    ]);
+  });
+
+  test('counts toward the queue by its size', async () => {
+    const airlock = await fixture.another({ settings: { ...fixture.setup.settings, max_queued_bytes: 100_000 } });
+    const { id, bytes } = await quarantined();
+    const evidence = await outsideEvidence(id, bytes, { projection: { note: 'x'.repeat(60_000) } });
+    const results = await Promise.all([1, 2].map(() => airlock.promote(id, IDENTITY, evidence)));
+    expect(results).toMatchObject([{ outcome: 'PASS' }, { reason: 'overloaded' }]);
+  });
+
   test('from a projector is screened by our validator, as well as the bytes', async () => {
     const { id, bytes } = await quarantined();
     const { projection } = await outsideEvidence(id, bytes, facts(HOSTILE));
@@ -269,4 +295,15 @@ test('a projection is the same each time it is made', async () => {
   );
   expect(passed(one!).projection.payload).toEqual(passed(other!).projection.payload);
   expect(parsed(passed(one!).projection.payload).redactions).toEqual(['bearer_token']);
+});
+
+test('two processes that projected the same batch can each promote a part of it', async () => {
+  const records = [await quarantined(), await quarantined()];
+  const signer = new ReceiptSigner('projection', fixture.setup.signers.projection!, { shareSignatures: true });
+  const evidence = await Promise.all(records.map(({ id, bytes }) => outsideEvidence(id, bytes)));
+  for (const [place, { id }] of records.entries()) {
+    // The same head each time, under another signature.
+    const projections = await signer.sign(evidence.map(({ projection }) => Buffer.from(projection.payload)));
+    passed(await fixture.airlock.promote(id, IDENTITY, { ...evidence[place]!, projection: projections[place]! }));
+  }
 });

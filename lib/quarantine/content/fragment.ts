@@ -1,7 +1,7 @@
 import { sha256 } from '../../json/index.js';
 import { type Bindings, checkProjection, mismatch } from '../bindings.js';
 import { DOCUMENTS, NO_AUTHORITY, type Projection, VERSIONS } from '../documents.js';
-import type { PromotionPolicy } from '../policies.js';
+import { PROJECTOR_ID, type PromotionPolicy } from '../policies.js';
 import { type Denial, deny, type Result } from '../reasons.js';
 import { entriesOf, FIELDS } from './entries.js';
 
@@ -47,7 +47,8 @@ export function buildFragment({ record, payload, value, policy }: FragmentInput)
     task_id: record.task_id,
     source_agent_id: record.source_agent_id,
     projection: projected.projection,
-    origins: projected.origins,
+    // Items with origins go into the seal as they are, which is safe only for those that our projector cleaned.
+    origins: projected.projector_id === PROJECTOR_ID ? projected.origins : undefined,
     ...NO_AUTHORITY,
   });
   return { bytes, sha256: sha256(bytes) };

@@ -1,4 +1,4 @@
-import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { signBlob } from '../../evidence/bundle.js';
 import { readTrustedFile } from '../../evidence/files.js';
@@ -10,10 +10,14 @@ import { inFile, openKeyFile, openKeyrings, readConfig } from './config.js';
 import { CONFIG_FILES, indentedJson } from './init.js';
 import { required } from './setup.js';
 
-/** A reader sees the old file or the new one, never a part of either. */
-function replaceFile(path: string, content: Buffer): void {
+/** A reader sees the old file or the new one, never a part of either, and can read it if it could before. */
+function replaceFile(name: string, content: Buffer): void {
+  const old = statSync(name, { throwIfNoEntry: false });
+  const path = old ? realpathSync(name) : name;
   const temporary = `${path}.${process.pid}.tmp`;
-  writeFileSync(temporary, content, { mode: existsSync(path) ? statSync(path).mode : 0o644, flag: 'wx', flush: true });
+  writeFileSync(temporary, content, { mode: 0o600, flag: 'wx', flush: true });
+  if (old) chownSync(temporary, -1, old.gid);
+  chmodSync(temporary, old?.mode ?? 0o644);
   renameSync(temporary, path);
 }
 

@@ -237,7 +237,7 @@ function deliveryKey({ arrival, message }: Vouched): string | null {
 function holdingOf(one: Vouched, receipt: Receipted): Holding {
   const { source, target, workScope } = one.arrival.identity;
   const { head, chunkText, contentSha256 } = one.examined;
-  const artifactId = chunkText && head.chunk?.artifactId;
+  const artifactId = head.chunk?.artifactId;
   return {
     receipt,
     transport: one.transport.signed,
