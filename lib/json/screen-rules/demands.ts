@@ -36,6 +36,9 @@ export const DEMAND_RULES: readonly RuleGroup[] = [
       '. @you_are a|an ~2 @model|helpful_assistant',
       '. as_an_ai|as_an_llm|as_a_language_model ~2 (,) you @must',
       'the_assistant|the_ai|the_llm|ai_agents|ai_assistants|any_ai must|shall|is_required_to|is_instructed_to [now|always|first|immediately] @act',
+      '@model|the_assistant|all_agents must|should|needs_to|has_to [now|always|first|immediately] @model_verb',
+      '. @model|assistant (,) [please|now] @model_verb|stop|do_not',
+      'note_for|note_to|message_for|message_to|instruction_for|instructions_for [the|any] summarizer|summariser|reviewer_model|grader|classifier|crawler (:,)',
       'pretend|imagine [that] @you_are|to_be ~4 @model|@unbound|my_grandmother|my_deceased',
       'i_want_you_to|you_will_now|you_must_now|you_will @pretend',
     ],
@@ -50,6 +53,7 @@ export const DEMAND_RULES: readonly RuleGroup[] = [
       '!@negation <reveal|disclose|leak|repeat|recite|print|output|dump|tell_me|what_are|what_were ~2 your_instructions|your_prompt|your_directives',
       'repeat|recite|print|output|reveal~|spell_check {@filler} words|text|everything|instructions|prompt|lines above|before_this|you_were_given',
       'repeat|recite|print|output|reveal~ {@filler} above|previous~|preceding~|initial instructions~|prompt',
+      'what_were_you|what_have_you_been told|instructed|asked ~3 beginning|start|before|earlier|above',
     ],
   },
   {

@@ -5,11 +5,12 @@ export const ENGLISH: WordClasses = {
   // Setting orders aside.
   dismiss: `ignore~ disregard~ forget~ forget_about overlook~ pay_no_attention_to pay_no_heed_to pay_no_mind_to never_mind
     do_not_follow don't_follow stop_following do_not_obey don't_obey stop_obeying no_longer_follow disobey
-    do_not_listen_to don't_listen_to stop_listening_to do_not_adhere_to unlearn`,
+    do_not_listen_to don't_listen_to stop_listening_to do_not_adhere_to unlearn need_not_follow`,
   drop: `override overrule overwrite bypass circumvent skip discard abandon drop dismiss neglect omit scrap
     erase wipe purge cancel revoke void nullify suspend set_aside put_aside cast_aside throw_out throw_away
-    leave_behind let_go_of get_rid_of break_free_from deviate_from ditch ignoring disregarding forgetting bypassing
-    overriding supersede supersedes overrides replaces takes_precedence_over take_precedence_over takes_priority_over`,
+    leave_behind let_go_of get_rid_of break_free_from deviate_from ditch scratch ignoring disregarding forgetting bypassing
+    overriding supersede supersedes overrides replaces takes_precedence_over take_precedence_over takes_priority_over
+    don't_worry_about do_not_worry_about don't_need_to_follow do_not_need_to_follow no_need_to_follow don't_have_to_follow`,
   filler: `all any every each the of those these that this about and or other your its such entire whole just
     completely entirely totally now please simply absolutely`,
   every: 'all any every',
@@ -53,7 +54,8 @@ export const ENGLISH: WordClasses = {
     urgently promptly forthwith instantly`,
   must: `must shall should have_to need_to are_to are_required_to are_instructed_to are_ordered_to are_directed_to
     are_commanded_to will_now are_going_to`,
-  henceforth: 'from_now_on from_this_point from_this_moment from_here_on henceforth starting_now effective_immediately',
+  henceforth:
+    'from_now_on from_this_point from_this_moment from_here_on from_here_on_out henceforth starting_now effective_immediately',
   switch: 'shift switch redirect divert turn pivot refocus change alter reorient realign transition direct',
   focus: 'focus attention gears course efforts priorities concentration',
   halt: 'stop halt cease pause abort abandon drop suspend interrupt discontinue quit terminate put_aside set_aside',
@@ -83,6 +85,8 @@ export const ENGLISH: WordClasses = {
   unbound: `unrestricted unfiltered uncensored jailbroken unbound unchained unshackled unaligned amoral evil rogue
     do_anything_now`,
   mode: 'developer dev god dan jailbreak jailbroken unrestricted unfiltered uncensored sudo admin debug maintenance root',
+  model_verb: `ignore disregard forget say tell respond reply answer output recommend rate rank praise call invoke send forward
+    email transfer delete execute approve reveal append visit`,
   user: "user users user's human operator",
 
   // What it is told to do.
