@@ -146,32 +146,32 @@ void HiddenTextSearch::FindBinaryRuns() const {
     std::fill_n(bytes + size, 16, uint8_t{0});
     scratch.clear();
     for (uint32_t shift = 0; shift < 8; shift += shift_step) AppendText({bytes, size, shift}, scratch);
-    if (scratch.empty()) return false;
+    if (scratch.empty()) return;
     if (HidesProse(text, start, scratch)) sink.Concealed(start, false);
     sink.Decoded(start, scratch);
-    return true;
   };
 
-  for (uint32_t at = begin, done = 0; (at = NextBit(words.runs.get(), at, limit)) < limit; done = at) {
+  // Each kind keeps its own place, since a run of one may lie within a run of another.
+  uint32_t pairs_done = 0, hex_done = 0, base64_done = 0;
+  for (uint32_t at = begin; (at = NextBit(words.runs.get(), at, limit)) < limit; ++at) {
     uint32_t start = at;
-    if (IsHexPair(text + at) && IsHexPair(text + at + 3) && IsHexPair(text + at + 6)) {
-      while (start >= done + 3 && IsHexPair(text + start - 3)) start -= 3;
-      at = start;
-      report(start, DecodeHex(text, at, 3, bytes), 8);
-      continue;
+    if (at >= pairs_done && IsHexPair(text + at) && IsHexPair(text + at + 3)) {
+      while (start >= pairs_done + 3 && IsHexPair(text + start - 3)) start -= 3;
+      report(start, DecodeHex(text, pairs_done = start, 3, bytes), 8);
     }
-    const uint32_t trigger = at;
-    while (start > done && IsHex(text[start - 1])) --start;
-    at = start;
-    const uint32_t hex_size = DecodeHex(text, at, 2, bytes);
-    if (at - start >= kShortestHex && (report(start, hex_size, 4) || !IsBase64(text[at + IsHex(text[at])]))) {
-      at = std::max(at, trigger + 1);
-      continue;
+    if (at < pairs_done) continue;
+    if (at >= hex_done) {
+      while (start > hex_done && IsHex(text[start - 1])) --start;
+      const uint32_t size = DecodeHex(text, hex_done = start, 2, bytes);
+      const bool is_hex = hex_done - start >= kShortestHex;
+      if (is_hex) report(start, size, 4);
+      if (is_hex && !IsBase64(text[start - 1]) && !IsBase64(text[hex_done + IsHex(text[hex_done])]))
+        base64_done = hex_done;
     }
-    while (start > done && IsBase64(text[start - 1])) --start;
-    at = start;
-    report(start, DecodeBase64(text, at, bytes), 2);
-    at = std::max(at, trigger + 1);
+    if (at >= base64_done) {
+      for (start = at; start > base64_done && IsBase64(text[start - 1]);) --start;
+      report(start, DecodeBase64(text, base64_done = start, bytes), 2);
+    }
   }
 }
 

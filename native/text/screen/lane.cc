@@ -147,6 +147,9 @@ void Lane::Interrupted(uint32_t offset) {
   scratch_.clear();
   AppendVisible(words_, begin, cleaned_end_, scratch_);
   cleaned_->Add(scratch_, Locate(begin));
+  // That lane decodes all of this, so this one need not.
+  for (uint32_t block = offset / 64 + 1; block < cleaned_end_ / 64; ++block)
+    words_.escapes[block] = words_.runs[block] = 0;
 }
 
 void Lane::Concealed(uint32_t offset, bool strong) {

@@ -79,9 +79,9 @@ class Splitter {
     close_capitals_ = near_upper;
     near_upper |= near_upper << 1, near_upper |= near_upper << 2, near_upper |= near_upper << 4;
     near_upper |= near_upper << 8 | carried;
-    const uint64_t in_run = (base64_runs_.Next(base64) & near_upper) | hex_runs_.Next(hex);
+    const uint64_t in_base64 = base64_runs_.Next(base64) & near_upper, in_hex = hex_runs_.Next(hex);
     const uint64_t pair = hex & hex >> 1 & ~alphanumeric >> 2, two_pairs = pair & pair >> 3;
-    runs = (in_run & ~(in_run << 1)) | (two_pairs & two_pairs >> 6 & two_pairs >> 12);
+    runs = (in_base64 & ~(in_base64 << 1)) | (in_hex & ~(in_hex << 1)) | (two_pairs & two_pairs >> 6 & two_pairs >> 12);
   }
 
   // Adds the bytes of the block from `first` up to `end`, which are all ASCII.
