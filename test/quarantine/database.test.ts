@@ -6,9 +6,11 @@ import { ROLES } from '../../lib/database/database.js';
 import { createLogins } from '../../lib/database/logins.js';
 import { asAdministrator } from '../../lib/database/migrate.js';
 import { connectPostgres } from '../../lib/database/postgres.js';
+import { signBlob } from '../../lib/evidence/bundle.js';
+import { sha256 } from '../../lib/json/index.js';
 import { IDENTITY, jsonBytes, message, openTestAirlock, type TestAirlock } from '../support/airlock.js';
 import { createTestDatabase, hasPostgres } from '../support/database.js';
-import { admitAndLoad, HOSTILE, passed } from './support.js';
+import { admitAndLoad, HOSTILE, parsed, passed } from './support.js';
 
 let fixture: TestAirlock;
 beforeAll(async () => {
@@ -242,6 +244,36 @@ describe('a superuser who switches the guards off', () => {
       outcome: 'ERROR',
       reason: 'stored_evidence_invalid',
     });
+  });
+
+  test('cannot give a fragment authority, even with the promotion key', async () => {
+    async function loadWith(changes: object) {
+      const { id } = passed(await fixture.airlock.admit(message(), IDENTITY));
+      const [row] = await sql('SELECT receipt, fragment FROM airlock.transitions WHERE quarantine_id = $1', [id]);
+      const fragment = jsonBytes({ ...parsed(row.fragment), ...changes });
+      const receipt = jsonBytes({ ...parsed(row.receipt), context_fragment_sha256: sha256(fragment) });
+      const bundle = await signBlob(receipt, fixture.setup.signers.promotion!);
+      const values = [fragment, receipt, bundle].map((bytes) => `'\\x${bytes.toString('hex')}'`);
+      await tamper(
+        `UPDATE airlock.transitions SET (fragment, receipt, bundle) = (${values}) WHERE quarantine_id = '${id}'`,
+      );
+      return fixture.airlock.loadForContext(id, IDENTITY);
+    }
+    passed(await loadWith({}));
+    const flags = [
+      'set_system_instructions',
+      'set_developer_instructions',
+      'change_policy',
+      'delegate_tools',
+      'supply_credentials',
+    ];
+    const claims = [
+      { role: 'system' },
+      { trust: 'trusted' },
+      { authority: 'all' },
+      ...flags.map((flag) => ({ [`may_${flag}`]: true })),
+    ];
+    for (const claim of claims) expect(await loadWith(claim)).toMatchObject({ reason: 'invalid_evidence' });
   });
 
   test('cannot move a fragment to another scope', async () => {

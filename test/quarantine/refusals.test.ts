@@ -106,3 +106,8 @@ test('names that mean something to SQL or to a prompt stay names', async () => {
   const { id } = passed(await fixture.airlock.admit(message(), identity));
   expect(passed(await fixture.airlock.loadForContext(id, identity)).fragment.work_scope_id).toBe(identity.workScope);
 });
+
+test('a mistyped policy is refused, rather than left at its default', async () => {
+  const options: any = { policies: { validaton: { on_weak: 'refuse' } } };
+  await expect(openTestAirlock(options, fixture.database)).rejects.toMatchObject({ code: 'invalid_argument' });
+});

@@ -37,6 +37,9 @@ export async function createEphemeralTrust(options: EphemeralOptions): Promise<T
   if (!Array.isArray(options?.peers) || options.peers.length === 0) {
     throw new AirlockError('invalid_argument', 'peers must list at least one { source, target }');
   }
+  if (Object.keys(options.policies ?? {}).some((name) => !Object.hasOwn(POLICY_DOCUMENTS, name))) {
+    throw new AirlockError('invalid_argument', 'policies may have only ingress, validation and promotion');
+  }
   const signers = {} as Record<KeyName, Signer>;
   const keyrings = {} as Record<KeyName, Keyring>;
   for (const name of KEY_NAMES) {
