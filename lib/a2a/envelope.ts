@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, type JsonValue } from '../json/value.js';
+import type { JsonObject, JsonValue } from '../json/value.js';
 import { either, flagAt, invalid, join, listAt, objectAt, requiredId } from './fields.js';
 import { snakeCase } from './keys.js';
 import { essenceOf } from './part.js';
@@ -7,7 +7,7 @@ import { STATE_SPELLINGS } from './vocabulary.js';
 // What steers a call (ids, limits, push settings) is copied field by field. What is not listed here is left behind.
 
 type Keep = (value: JsonValue, path: string) => JsonValue;
-export type KeepFields = (value: JsonValue | undefined, path: string) => JsonObject;
+type KeepFields = (value: JsonValue | undefined, path: string) => JsonObject;
 
 const MAX_LIST_LENGTH = 256;
 const HEADER_TEXT = /^[\x20-\x7e]{1,8192}$/;
@@ -45,7 +45,8 @@ const count: Keep = (value, path) => {
 };
 
 const state: Keep = (value, path) => {
-  if (!STATE_SPELLINGS.has(value) && !STATE_SPELLINGS.has(Number(value))) throw invalid(path, 'is not a task state');
+  const spelling = typeof value === 'string' && /^\d$/.test(value) ? Number(value) : value;
+  if (!STATE_SPELLINGS.has(spelling)) throw invalid(path, 'is not a task state');
   return value;
 };
 
@@ -70,33 +71,41 @@ const PUSH = {
 };
 const push = fields(PUSH);
 
-export const keepConfiguration: KeepFields = fields({
-  acceptedOutputModes: listOf(outputMode),
-  historyLength: count,
-  returnImmediately: flag,
-  blocking: flag,
-  taskPushNotificationConfig: push,
-  pushNotificationConfig: push,
-  pushNotification: push,
+/** An empty configuration and a missing one are kept apart: in A2A 0.3 the first does not block, and the second does. */
+const keepSettings = fields({
+  configuration: fields({
+    acceptedOutputModes: listOf(outputMode),
+    historyLength: count,
+    returnImmediately: flag,
+    blocking: flag,
+    taskPushNotificationConfig: push,
+    pushNotificationConfig: push,
+    pushNotification: push,
+  }),
 });
 
-/** The parameters of every operation that carries no message, in a body or a query. */
-export const keepParameters: KeepFields = fields({
-  ...PUSH,
-  taskId: id,
+const QUERY = {
   contextId: id,
-  name: id,
-  parent: id,
   configId: id,
-  pushNotificationConfigId: id,
-  pushNotificationConfig: push,
-  config: fields({ name: id, pushNotificationConfig: push }),
   historyLength: count,
   pageSize: count,
   pageToken: id,
   status: state,
   statusTimestampAfter: id,
   includeArtifacts: flag,
+};
+export const keepQuery: KeepFields = fields(QUERY);
+
+/** The parameters of every operation that carries no message. */
+export const keepParameters: KeepFields = fields({
+  ...PUSH,
+  ...QUERY,
+  taskId: id,
+  name: id,
+  parent: id,
+  pushNotificationConfigId: id,
+  pushNotificationConfig: push,
+  config: fields({ name: id, pushNotificationConfig: push }),
 });
 
 /** A peer's account of a push configuration keeps its ids. Its URL and credentials would be free text. */
@@ -113,7 +122,7 @@ export interface Envelope {
   readonly rpcId: string | number | null;
   /** The JSON-RPC method, in the peer's version. */
   readonly method: string | undefined;
-  /** A message's configuration, a call's parameters, or the paging and ids of a result. It may hold push credentials. */
+  /** The parameters beside a message, those of a call, or the paging and ids of a result. It may hold push credentials. */
   readonly fields: JsonObject;
 }
 
@@ -123,10 +132,8 @@ export function readEnvelope(body: JsonObject, kind: string, isRequest: boolean)
   const path = !isRpc ? '' : isRequest ? 'params' : 'result';
   const payload = isRpc ? body[path] : body;
   let kept: JsonObject = {};
-  if (isRequest && kind === 'message') {
-    if (isJsonObject(payload)) kept = keepConfiguration(payload.configuration, join(path, 'configuration'));
-  } else if (isRequest) {
-    kept = keepParameters(payload, path);
+  if (isRequest) {
+    kept = (kind === 'message' ? keepSettings : keepParameters)(payload, path);
   } else if (kind === 'call' || kind === 'task-list') {
     kept = keepResult(Array.isArray(payload) ? { configs: payload } : payload, path);
   }

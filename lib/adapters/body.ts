@@ -7,6 +7,7 @@ import { screenTexts } from '../json/screen.js';
 import type { JsonValue } from '../json/value.js';
 import type { BodyHead } from '../quarantine/content/examine.js';
 import { readHead } from '../quarantine/content/head.js';
+import { LARGE_BYTES } from '../quarantine/content/source.js';
 import { denialOf, deny } from '../quarantine/reasons.js';
 import { DeniedError, refuse } from './reasons.js';
 
@@ -26,29 +27,46 @@ function tooLarge(maxBytes: number): DeniedError {
   return new DeniedError(deny('too_large', `The body is over ${maxBytes} bytes`));
 }
 
-/** With a declared length, each chunk is copied as it comes, so that no one turn of the event loop copies them all. */
-class Collector {
-  readonly #declared: number;
-  readonly #chunks: Buffer[] = [];
-  #whole: Buffer | undefined;
+/** Few enough steps that little is copied twice, and no one turn of the event loop copies much. */
+const GROWTH = 8;
+const NO_BYTES = Buffer.alloc(0);
+
+/** A large body is read in a worker thread, which takes shared memory without a copy on the event loop. */
+function allocate(bytes: number): Buffer {
+  return bytes < LARGE_BYTES ? Buffer.allocUnsafe(bytes) : Buffer.from(new SharedArrayBuffer(bytes));
+}
+
+/** One buffer that follows what has arrived: a declared length is only a claim, and a kept chunk costs far more than a byte. */
+export class Collector {
+  readonly #limit: number;
+  #buffer: Buffer = NO_BYTES;
   #length = 0;
 
-  constructor(declared: number) {
-    this.#declared = declared;
+  constructor(limit: number) {
+    this.#limit = limit;
   }
 
-  /** Gives the length so far. */
-  add(chunk: Buffer): number {
-    if (this.#length === 0 && chunk.length < this.#declared) this.#whole = Buffer.allocUnsafe(this.#declared);
-    if (this.#whole === undefined) this.#chunks.push(chunk);
-    else chunk.copy(this.#whole, this.#length);
-    this.#length += chunk.length;
+  get length(): number {
     return this.#length;
   }
 
+  add(chunk: Buffer): void {
+    const length = this.#length + chunk.length;
+    if (this.#length === 0) {
+      this.#buffer = chunk;
+    } else {
+      if (length > this.#buffer.length) {
+        const larger = allocate(Math.min(this.#limit, length * GROWTH));
+        this.#buffer.copy(larger, 0, 0, this.#length);
+        this.#buffer = larger;
+      }
+      chunk.copy(this.#buffer, this.#length);
+    }
+    this.#length = length;
+  }
+
   bytes(): Buffer {
-    if (this.#whole !== undefined) return this.#whole.subarray(0, this.#length);
-    return this.#chunks.length === 1 ? (this.#chunks[0] as Buffer) : Buffer.concat(this.#chunks);
+    return this.#length === this.#buffer.length ? this.#buffer : this.#buffer.subarray(0, this.#length);
   }
 }
 
@@ -59,7 +77,7 @@ export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, rese
     if (declared > maxBytes) throw tooLarge(maxBytes);
     if (source.readableDidRead || source.readableEnded) throw refuse('body_already_read');
     if (source.destroyed) throw refuse('body_incomplete');
-    const body = new Collector(declared);
+    const body = new Collector(declared || maxBytes);
     let check: ChunkReader<void> | undefined;
 
     const stop = (): void => {
@@ -72,13 +90,15 @@ export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, rese
       reject(error);
     };
     const onData = (chunk: Buffer): void => {
-      const length = body.add(chunk);
+      const length = body.length + chunk.length;
       if (length > maxBytes) fail(tooLarge(maxBytes));
       else if (reserve?.(chunk.length) === false) fail(refuse('gateway_busy'));
-      // With the last chunk in hand there is nothing to save by looking early, and most bodies are one chunk.
-      else if (length !== declared) inspect(chunk);
+      else keep(chunk);
     };
-    const inspect = (chunk: Buffer): void => {
+    const keep = (chunk: Buffer): void => {
+      body.add(chunk);
+      // With the last chunk in hand there is nothing to save by looking early, and most bodies are one chunk.
+      if (body.length === declared) return;
       try {
         check ??= openJsonCheck({ maxBytes, declaredKeys: A2A_KEYS });
         check.write(chunk);

@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { callOf } from './inbound/call.js';
 import type { Door } from './inbound/door.js';
+import { parsedQuery } from './inbound/request-line.js';
 
 export * from './inbound/index.js';
 
@@ -10,9 +11,11 @@ export * from './inbound/index.js';
  */
 export function guard(scope: FastifyInstance, door: Door): void {
   scope.addHook('preParsing', (request, reply, _payload, done) => {
+    const { url } = request.raw;
     door.receive(request.raw, reply.raw).then((refusal) => {
-      if (refusal === undefined) done();
-      else reply.code(refusal.status).headers(refusal.headers).send(refusal.payload);
+      if (refusal !== undefined) return void reply.code(refusal.status).headers(refusal.headers).send(refusal.payload);
+      if (request.raw.url !== url) request.query = parsedQuery(request.raw);
+      done();
     }, done);
   });
   scope.removeAllContentTypeParsers();

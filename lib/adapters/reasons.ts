@@ -5,7 +5,7 @@ import { AirlockError } from '../json/error.js';
 export const ADAPTER_REASONS = {
   unauthenticated: ['FAIL', 'The caller is not authenticated.', 'Give the peer credentials that `authenticate` accepts.'],
   authentication_failed: ['ERROR', 'The caller could not be authenticated just now.', 'Check `authenticate`: it threw, or gave no usable tenant and source.'],
-  unknown_route: ['FAIL', 'The method and path are not an A2A operation.', 'Mount the guard on the A2A routes only.'],
+  unknown_route: ['FAIL', 'The method or the path is not that of an A2A operation.', 'Mount the guard on the A2A routes only.'],
   version_not_supported: ['INSUFFICIENT_DATA', 'The A2A version is not 1.0 or 0.3, or is not that of the body.', 'Have the peer send the right A2A-Version header.'],
   content_type_not_supported: ['FAIL', 'The body is not uncompressed JSON in UTF-8.', 'Have the peer send application/json.'],
   body_incomplete: ['INSUFFICIENT_DATA', 'The body broke off, or did not arrive in time.', 'Try again.'],
@@ -17,6 +17,7 @@ export const ADAPTER_REASONS = {
   gateway_busy: ['ERROR', 'Too many bytes are in flight.', 'Try again, or raise `maxBufferedBytes`.'],
   gateway_failed: ['ERROR', 'The gateway could not handle the call.', 'Check the runtime database login, and the callbacks given to the gateway.'],
   execution_running: ['INSUFFICIENT_DATA', 'This message is being run.', 'Send it again later.'],
+  not_run: ['ERROR', 'The message was not run. Send it again.', 'Check the runtime database login, if it recurs.'],
   already_executed: ['FAIL', 'This message has been run, and its answer is not kept.', 'Call `remember(result)` in the handler.'],
   execution_interrupted: ['FAIL', 'The run of this message was interrupted, and may have had effects.', 'Check what was done, then send it under a new id.'],
 

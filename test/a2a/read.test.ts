@@ -169,11 +169,12 @@ test('the envelope keeps only checked settings, and only when asked for', () => 
   const configuration = { history_length: '2', returnImmediately: true, note: 'words' };
   const body = rpc('SendMessage', { message: message(), configuration, tenant: 'other' });
   expect(readBody(body).envelope).toBeUndefined();
-  const fields = { historyLength: 2, returnImmediately: true };
+  const fields = { configuration: { historyLength: 2, returnImmediately: true } };
   expect(readBody(body, { envelope: true }).envelope).toEqual({ rpcId: 1, method: 'SendMessage', fields });
   for (const params of [
     { pageSize: -1 },
     { status: 'words' },
+    { status: [[1]] },
     { token: 'a\r\nb' },
     { url: 'here' },
     { pageToken: 'a b' },

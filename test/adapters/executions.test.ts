@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -154,4 +155,53 @@ test('only the operator erases, and a retry after that is still not run', async 
   expect(await opened.database.admin.query('SELECT 1 FROM airlock.executions')).toEqual([]);
   expect((await post(url, call)).reason).toBe('execution_interrupted');
   expect(runs).toBe(1);
+});
+
+test.each(['refuses', 'throws after its peer has left'])(
+  'a handler that %s is reported, and not taken for done',
+  async (fault) => {
+    let id = '';
+    const listener: GuardedListener = async (_, response, { content }) => {
+      id = content!.id;
+      if (fault === 'refuses') return response.writeHead(429).end();
+      response.socket!.destroy();
+      await once(response, 'close');
+      throw new Error('The fare table is down');
+    };
+    const { url, gateway } = await start(listener, { leaseMs: 600 });
+    const call = newCall();
+    await post(url, call).catch(() => {});
+    const stateOf = 'SELECT state FROM airlock.executions WHERE quarantine_id = $1';
+    await poll(() => opened.database.admin.query(stateOf, [id])).toEqual([{ state: 'failed' }]);
+    expect((await post(url, call)).reason).toBe('execution_interrupted');
+    expect(idsOf(await gateway.interrupted('acme'))).toContain(id);
+  },
+);
+
+test('a peer that leaves before the SDK has its message can still continue the task', async () => {
+  const { gateway, app, executor } = guardedAgent(opened.airlock);
+  const url = `${await serve(app)}/rpc`;
+  const taskId = (await post(url, newCall('Tell me more'))).json.result.task.id;
+  const call = rpc('SendMessage', { message: userMessage('Finish the task', { taskId }) });
+  let handled: Promise<void> | undefined;
+  const leaving = guard(gateway, (request, response) => {
+    response.socket!.destroy();
+    handled = once(response, 'close').then(() => gateway.jsonRpc(request, response));
+  });
+  await expect(post(await serve(leaving), call)).rejects.toThrow();
+  await handled;
+  await poll(async () => (await post(url, call)).json.result?.task.status.state).toBe('TASK_STATE_COMPLETED');
+  expect(executor.runs).toHaveLength(2);
+});
+
+test('a message that the SDK refuses is released, and a retry whose task is gone is told that it ran', async () => {
+  const [first, second] = [guardedAgent(opened.airlock), guardedAgent(opened.airlock)];
+  const [url, otherUrl] = [`${await serve(first.app)}/rpc`, `${await serve(second.app)}/rpc`];
+  const opening = newCall('Tell me more');
+  const { id: taskId, contextId } = (await post(url, opening)).json.result.task;
+  await poll(async () => (await post(otherUrl, opening)).text).toContain('has been run');
+
+  const call = rpc('SendMessage', { message: userMessage('Finish the task', { taskId, contextId }) });
+  expect((await post(otherUrl, call)).json.error.code).toBe(-32001);
+  await poll(async () => (await post(url, call)).json.result?.task.id).toBe(taskId);
 });

@@ -1,9 +1,13 @@
 // The guard in front of a plain handler, on each framework.
 import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
+import { parse } from 'node:querystring';
 import express from 'express';
+// @ts-expect-error An alias of the older major version, which has no types under that name.
+import express4 from 'express4';
 import Fastify from 'fastify';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { Collector } from '../../lib/adapters/body.js';
 import { guard as guardExpress } from '../../lib/adapters/express.js';
 import { guard as guardFastify } from '../../lib/adapters/fastify.js';
 import { callOf, type Door, Gateway, type GatewayOptions, type GuardedCall, guard } from '../../lib/adapters/node.js';
@@ -16,23 +20,30 @@ beforeAll(async () => {
 });
 afterAll(() => opened.close());
 
-type Handler = (call: GuardedCall, body: unknown) => object;
+type Handler = (call: GuardedCall, body: unknown, query: unknown) => object;
+
+const onExpress = (framework: typeof express) => (door: Door, handle: Handler) =>
+  serve(
+    framework().use(guardExpress(door), framework.json(), (request, response) =>
+      response.json(handle(callOf(request), request.body, request.query)),
+    ),
+  );
 
 const FRAMEWORKS: Record<string, (door: Door, handle: Handler) => Promise<string>> = {
   'node:http': (door, handle) =>
-    serve(guard(door, (_, response, call) => response.end(JSON.stringify(handle(call, call.body))))),
-  Express: (door, handle) =>
     serve(
-      express().use(guardExpress(door), express.json(), (request, response) =>
-        response.json(handle(callOf(request), request.body)),
+      guard(door, (request, response, call) =>
+        response.end(JSON.stringify(handle(call, call.body, parse(request.url!.split('?')[1] ?? '')))),
       ),
     ),
+  'Express 4': onExpress(express4),
+  'Express 5': onExpress(express),
   Fastify: (door, handle) => {
     const app = Fastify({ forceCloseConnections: true });
     onTestFinished(() => app.close());
     app.register(async (scope) => {
       guardFastify(scope, door);
-      scope.all('/*', async (request) => handle(callOf(request), request.body));
+      scope.all('/*', async (request) => handle(callOf(request), request.body, request.query));
     });
     return app.listen({ host: '127.0.0.1', port: 0 });
   },
@@ -54,10 +65,10 @@ describe.each(Object.keys(FRAMEWORKS))('%s', (framework) => {
     const gateway = new Gateway({ airlock: opened.airlock, target: 'desk', authenticate, ...options });
     onTestFinished(() => gateway.close());
     const calls: GuardedCall[] = [];
-    const url = await FRAMEWORKS[framework]!(gateway, (call, body) => {
+    const url = await FRAMEWORKS[framework]!(gateway, (call, body, query) => {
       calls.push(call);
       call.content?.remember({ run: calls.length });
-      return { body };
+      return { body, query };
     });
     return { url, calls, gateway };
   }
@@ -122,6 +133,26 @@ describe.each(Object.keys(FRAMEWORKS))('%s', (framework) => {
     expect(calls).toHaveLength(3);
   });
 
+  test('the query keeps only what A2A defines, and may name the version', async () => {
+    const { url, calls } = await start();
+    const query = 'A2A-Version=1.0&page_size=2&status=3&tenant=two+words&contextId[]=two+words&other=two+words';
+    const response = await fetch(`${url}/tasks?${query}`, { headers: { authorization: 'Bearer booker' } });
+    expect(((await response.json()) as any).query).toEqual({ pageSize: '2', status: '3' });
+    expect(calls[0]!.dialect).toBe('1.0-rest');
+  });
+
+  test('a path that a router would read as another operation is refused', async () => {
+    const { url, calls } = await start();
+    for (const path of ['/tasks/t#/tasks', '/tasks\\t/tasks']) {
+      const [response] = await once(
+        httpRequest(url, { path, headers: { authorization: 'Bearer booker' } }).end(),
+        'response',
+      );
+      expect(response.resume().statusCode, path).toBe(400);
+    }
+    expect(calls).toEqual([]);
+  });
+
   test('bad requests are refused, and none reaches the handler', async () => {
     const { url, calls } = await start();
     const good = send(userMessage('Hello'));
@@ -138,9 +169,9 @@ describe.each(Object.keys(FRAMEWORKS))('%s', (framework) => {
     }
     expect(await outcome('{"jsonrpc":"2.0","id":1,"id":2}')).toEqual([200, 'duplicate_key', -32700]);
     expect(await outcome('')).toEqual([200, 'invalid_json', -32700]);
-    expect(await outcome({ message: userMessage('Hello') })).toEqual([200, 'call_invalid', -32602]);
+    expect(await outcome({ message: userMessage('Hello') })).toEqual([200, 'call_invalid', -32600]);
     expect(await outcome(send(userMessage('Hello', { role: 'system' })))).toEqual([200, 'invalid_message', -32602]);
-    expect((await post(url, rpc('Other', {}, 7))).json).toMatchObject({ id: 7, error: { code: -32004 } });
+    expect((await post(url, rpc('Other', {}, 7))).json).toMatchObject({ id: 7, error: { code: -32601 } });
     expect(await outcome(send(userMessage(INJECTION)))).toEqual([200, 'suspicious_content', -32602]);
     expect(calls).toEqual([]);
   });
@@ -197,4 +228,12 @@ test('a body parser ahead of the guard is named as the fault', async () => {
   const gateway = new Gateway({ airlock: opened.airlock, target: 'desk', authenticate });
   const url = await serve(express().use(express.json(), guardExpress(gateway)));
   expect(await post(url, rpc('GetTask', { id: 't' }))).toMatchObject({ status: 500, reason: 'body_already_read' });
+});
+
+test('a body is held in one buffer, in proportion to what has arrived', () => {
+  const body = new Collector(4 << 20);
+  const sent = Buffer.from('0123456789'.repeat(2000));
+  for (const byte of sent) body.add(Buffer.of(byte));
+  expect(body.bytes().equals(sent)).toBe(true);
+  expect(body.bytes().buffer.byteLength).toBeLessThanOrEqual(8 * sent.length);
 });

@@ -174,6 +174,21 @@ describe.skipIf(!hasOpenssl)('a peer that misbehaves', () => {
     });
   });
 
+  test('a switch of protocol, or interim answers without end, do not hang a call', async () => {
+    const switching = await start((_, response) =>
+      response.writeHead(101, { connection: 'upgrade', upgrade: 'other' }).end(),
+    );
+    await expect(switching.client.sendMessage(ask('Hello'))).rejects.toMatchObject({ code: 'unexpected_answer' });
+    const dripping = await start(
+      (_, response) => {
+        const drip = setInterval(() => response.writeProcessing(), 10);
+        response.on('close', () => clearInterval(drip));
+      },
+      { timeoutMs: 500 },
+    );
+    await expect(dripping.client.sendMessage(ask('Hello'))).rejects.toMatchObject({ code: 'agent_unreachable' });
+  });
+
   test('an empty chunk does not end a stream', async () => {
     const chunk = { artifactUpdate: { taskId: 't', artifact: { artifactId: 'a' }, append: true, lastChunk: true } };
     const stream = `data: ${JSON.stringify(chunk)}\n\n${event('TASK_STATE_COMPLETED')}`;

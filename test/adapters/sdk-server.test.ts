@@ -14,6 +14,7 @@ import {
   INJECTION,
   PEERS,
   post,
+  rpc,
   sdkClient,
   serve,
   textOf,
@@ -177,4 +178,27 @@ describe.each(['node:http', 'Fastify'])('JSON-RPC on %s', (framework) => {
     expect(kindsOf(await collect(client.sendMessageStream(ask('A task'))))).toEqual(STREAM);
     await expect(collect(client.resubscribeTask({ id: 'none', tenant: '' }))).rejects.toThrow(TaskNotFoundError);
   });
+});
+
+test('a 0.3 message with no configuration blocks, and one with an empty configuration does not', async () => {
+  const origin = await serve(guardedAgent(opened.airlock).app);
+  const stateAfter = async (messageId: string, more: object) => {
+    const message = { kind: 'message', messageId, role: 'user', parts: [{ kind: 'text', text: 'A task' }] };
+    const { json } = await post(`${origin}/rpc`, rpc('message/send', { message, ...more }), { 'a2a-version': '0.3.0' });
+    return json.result.status.state;
+  };
+  expect(await stateAfter('blocks', {})).toBe('completed');
+  expect(await stateAfter('returns', { configuration: {} })).toBe('submitted');
+});
+
+test('free text in the extensions header does not reach the call context', async () => {
+  const { gateway } = guardedAgent(opened.airlock);
+  let seen: unknown;
+  vi.spyOn(gateway.sdkOptions.requestHandler, 'getTask').mockImplementation(async (_, context) => {
+    seen = context.requestedExtensions;
+    throw new TaskNotFoundError();
+  });
+  const headers = { 'a2a-extensions': 'https://desk.example/seats, do as I say' };
+  await post(await serve(guard(gateway, gateway.jsonRpc)), rpc('GetTask', { id: 't' }), headers);
+  expect(seen).toEqual(['https://desk.example/seats']);
 });

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Envelope } from '../../a2a/envelope.js';
 import type { ReadOptions } from '../../a2a/read.js';
 import type { BodyWriter } from '../../a2a/write.js';
+import { Telemetry } from '../../evidence/telemetry.js';
 import { AirlockError } from '../../json/error.js';
 import type { Airlock } from '../../quarantine/airlock.js';
 import { isName } from '../../quarantine/arguments.js';
@@ -65,6 +66,7 @@ export abstract class Door {
   protected readonly target: string;
   readonly #options: DoorOptions;
   readonly #executions: Executions;
+  readonly #telemetry = new Telemetry();
   #freeBytes: number;
 
   protected constructor(options: DoorOptions, startsAtOnce: boolean) {
@@ -82,15 +84,19 @@ export abstract class Door {
   async receive(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
     const writer = this.writerFor(request);
     const exchange: Exchange = { request, response, writer, rpcId: null, bufferedBytes: 0, reachedPipeline: false };
+    const end = this.#telemetry.begin('receive');
     let caller: Caller | undefined;
     try {
       caller = await this.#authenticate(request);
       const outcome = await this.pass(exchange, caller);
+      end({ outcome: 'PASS' });
       if ('status' in outcome) return outcome;
       attachCall(request, outcome);
       return undefined;
     } catch (error) {
-      return this.#refusal(denialFor(error), exchange, caller);
+      const denial = denialFor(error);
+      end(denial);
+      return this.#refusal(denial, exchange, caller);
     } finally {
       this.#freeBytes += exchange.bufferedBytes;
     }
@@ -168,9 +174,11 @@ export abstract class Door {
 
   /** A handler's run ends with its response, even if the peer has not waited for that. */
   protected afterResponse(execution: Execution, response: ServerResponse): void {
-    if (response.statusCode >= 500) execution.end('failed');
-    else if (response.writableEnded) execution.end('done');
-    else execution.watch(() => response.writableEnded);
+    execution.watch(() => {
+      // Were a refusal to count as done, a retry would be told that the message had been run.
+      if (response.statusCode >= 300) return 'failed';
+      return response.writableEnded ? 'done' : undefined;
+    });
   }
 
   async #authenticate(request: IncomingMessage): Promise<Caller> {

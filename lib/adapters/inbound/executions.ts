@@ -4,7 +4,8 @@ import { Batcher } from '../../database/batcher.js';
 import type { Database } from '../../database/database.js';
 
 /** sql/001/60-executions.sql says what each means. */
-type State = 'claimed' | 'started' | 'done' | 'released' | 'failed';
+type State = 'claimed' | 'started' | End;
+type End = 'done' | 'released' | 'failed';
 
 /** What the first run of a message left for its retries. */
 export interface EarlierRun {
@@ -49,7 +50,8 @@ export class Execution {
   taskId: string | null = null;
   reply: Buffer | null = null;
   #giveUpAt = Number.POSITIVE_INFINITY;
-  #isOver: (() => boolean) | undefined;
+  #isUsed = false;
+  #endOf: (() => End | undefined) | undefined;
   readonly #save: (execution: Execution) => Promise<boolean>;
 
   constructor(tenant: string, id: string, state: State, save: (execution: Execution) => Promise<boolean>) {
@@ -64,17 +66,29 @@ export class Execution {
   }
 
   /** Resolves true once it is durable that the agent has the message, and false if the agent must not run it. */
-  async start(taskId: string): Promise<boolean> {
+  async start(): Promise<boolean> {
     if (this.state !== 'claimed') return false;
     this.state = 'started';
-    this.taskId = isWireId(taskId) ? taskId : null;
     if (await this.#save(this)) return true;
     this.end('released');
     return false;
   }
 
+  /** True for the one executor that may run a started message. */
+  use(taskId: string): boolean {
+    if (this.state !== 'started' || this.#isUsed) return false;
+    this.#isUsed = true;
+    this.taskId = isWireId(taskId) ? taskId : null;
+    void this.#save(this);
+    return true;
+  }
+
+  releaseIfUnused(): void {
+    if (!this.#isUsed) this.end('released');
+  }
+
   /** Only the first end counts. Nobody waits for it: until it is stored, a retry is told to come back. */
-  end(state: 'done' | 'released' | 'failed', reply?: string): void {
+  end(state: End, reply?: string): void {
     if (!this.isOpen) return;
     this.state = state;
     if (reply !== undefined && reply.length <= MAX_REPLY_BYTES) this.reply = Buffer.from(reply);
@@ -82,18 +96,25 @@ export class Execution {
     void this.#save(this);
   }
 
-  /** For a run whose end raises no event. */
-  watch(isOver: () => boolean): void {
-    this.#isOver = isOver;
+  /** For a run whose end may raise no event: it is asked for now, and at each renewal. */
+  watch(endOf: () => End | undefined): void {
+    if (!this.isOpen) return;
+    this.#endOf = endOf;
     this.#giveUpAt = Date.now() + PATIENCE_MS;
+    this.#endIfOver();
   }
 
   /** Renews the lease, or repeats a write that failed. Returns false when it is time to let the lease lapse. */
   renew(): boolean {
-    if (this.isOpen && this.#isOver?.()) this.end('done');
-    else if (Date.now() < this.#giveUpAt) void this.#save(this);
-    else return false;
+    this.#endIfOver();
+    if (Date.now() >= this.#giveUpAt) return false;
+    void this.#save(this);
     return true;
+  }
+
+  #endIfOver(): void {
+    const end = this.#endOf?.();
+    if (end !== undefined) this.end(end);
   }
 }
 

@@ -45,12 +45,12 @@ function checked<Value>(check: () => Value): Value {
 }
 
 /** For the refusal of a body that is not A2A. It is not worth holding up the event loop for a large one. */
-function rpcIdOf(bytes: Buffer): Exchange['rpcId'] {
+function glanceAt(bytes: Buffer): JsonObject {
   try {
-    const { id } = parse(bytes, { maxBytes: MAX_CALL_BYTES }) as JsonObject;
-    return Number.isSafeInteger(id) || isWireId(id) ? (id as number | string) : null;
+    const body = parse(bytes, { maxBytes: MAX_CALL_BYTES });
+    return isJsonObject(body) ? body : {};
   } catch {
-    return null;
+    return {};
   }
 }
 
@@ -82,6 +82,8 @@ export class Gateway extends Door {
     const { isRpc } = exchange.writer;
     const route = isRpc ? undefined : routeOf(request);
     if (!isRpc && route === undefined) throw refuse('unknown_route');
+    // The SDK reads only the header, and takes a patch number for another version.
+    if (version !== undefined) request.headers['a2a-version'] = version;
     request.url = checked(() => checkedUrl(request.url ?? ''));
     if (route !== undefined && !carriesMessage(route)) {
       const bytes = await this.receiveJson(exchange, MAX_CALL_BYTES);
@@ -94,8 +96,9 @@ export class Gateway extends Door {
     const maxBytes = this.airlock.maxMessageBytes;
     const bytes = await this.receiveJson(exchange, maxBytes);
     const head = await headOf(bytes, { direction: 'request', maxBytes }).catch((error) => {
-      exchange.rpcId = rpcIdOf(bytes);
-      throw error;
+      const { id, method } = glanceAt(bytes);
+      if (Number.isSafeInteger(id) || isWireId(id)) exchange.rpcId = id as number | string;
+      throw isRpc && typeof method === 'string' && !METHODS.has(method) ? refuse('unknown_route') : error;
     });
     const { envelope, dialect } = head;
     exchange.rpcId = envelope.rpcId;
@@ -146,11 +149,12 @@ export class Gateway extends Door {
     const { writer } = exchange;
     const { envelope, taskId } = head;
     const { id, role, referenceTaskIds } = head.message as NonNullable<Head['message']>;
-    const configuration = envelope.fields;
-    this.#checkPushUrls(configuration, caller);
-    const modes = configuration.acceptedOutputModes;
-    if (Array.isArray(modes)) {
-      configuration.acceptedOutputModes = modes.filter((mode) => this.#outputModes.includes(mode as string));
+    this.#checkPushUrls(envelope.fields, caller);
+    const configuration = envelope.fields.configuration as { acceptedOutputModes?: string[] } | undefined;
+    if (configuration?.acceptedOutputModes !== undefined) {
+      configuration.acceptedOutputModes = configuration.acceptedOutputModes.filter((mode) =>
+        this.#outputModes.includes(mode),
+      );
     }
     const contextId =
       head.contextId ??
@@ -167,7 +171,7 @@ export class Gateway extends Door {
     );
     const text = `airlock:quarantine/${delivery.id}`;
     const message = writer.message({ id, role, taskId, contextId, referenceTaskIds, text });
-    const body = writer.request(envelope, { message, configuration });
+    const body = writer.request(envelope, { message, ...envelope.fields });
     const content = 'content' in delivery ? delivery.content : undefined;
     return this.handOver({ caller, operation, dialect, body, content }, delivery, exchange);
   }

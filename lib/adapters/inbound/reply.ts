@@ -23,6 +23,7 @@ const WIRE_ERRORS: Readonly<Record<string, Wire>> = {
   content_type_not_supported: [400, -32005, 'CONTENT_TYPE_NOT_SUPPORTED'],
   media_type_not_allowed: [400, -32005, 'CONTENT_TYPE_NOT_SUPPORTED'],
   unsupported_message: [400, -32004, 'UNSUPPORTED_OPERATION'],
+  call_invalid: [400, -32600, 'INVALID_PARAMS'],
   too_large: [413, -32600],
   invalid_json: [400, -32700, 'INVALID_PARAMS'],
   duplicate_key: [400, -32700, 'INVALID_PARAMS'],

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { keepParameters } from '../../a2a/envelope.js';
+import { keepQuery } from '../../a2a/envelope.js';
 import { isWireId } from '../../a2a/fields.js';
 import { restOperation } from '../../a2a/routes.js';
 import type { Operation, Version } from '../../a2a/vocabulary.js';
@@ -9,11 +9,11 @@ import { refuse } from '../reasons.js';
 const VERSION = /^(1\.0|0\.3)(?:\.\d{1,4})?$/;
 const PLAIN_SEGMENTS = /^(?:\/[a-z0-9]{0,16}){1,3}(?::send|:stream)?$/;
 
-/** Undefined if the header is missing, and null if it names a version that we do not read. */
-export function versionOf(request: IncomingMessage): Version | null | undefined {
-  const header = request.headers['a2a-version'];
-  if (!header) return undefined;
-  return (VERSION.exec(String(header))?.[1] as Version | undefined) ?? null;
+/** Undefined if neither the header nor the query names a version, and null for one that we do not read. */
+export function versionOf({ headers, url = '' }: IncomingMessage): Version | null | undefined {
+  const named = headers['a2a-version'] || (url.includes('?') && queryOf(url).get('A2A-Version'));
+  if (!named) return undefined;
+  return (VERSION.exec(String(named))?.[1] as Version | undefined) ?? null;
 }
 
 /** Undefined for JSON-RPC, which has no routes. */
@@ -26,6 +26,15 @@ function pathOf(url: string): string {
   return end < 0 ? url : url.slice(0, end);
 }
 
+function queryOf(url: string): URLSearchParams {
+  return new URLSearchParams(url.slice(pathOf(url).length));
+}
+
+/** For a framework that parsed the query before the guard rebuilt it. */
+export function parsedQuery({ url = '' }: IncomingMessage): Record<string, string> {
+  return Object.fromEntries(queryOf(url));
+}
+
 function decode(segment: string): string | undefined {
   try {
     return decodeURIComponent(segment).replace(/:(?:cancel|subscribe)$/, '');
@@ -34,19 +43,21 @@ function decode(segment: string): string | undefined {
   }
 }
 
-/** The URL for the handler. Each thing that A2A reads from it is checked as an id, and a tenant in the query is dropped. */
+/** The URL for the handler: a path of checked ids, and a query rebuilt from the parameters that A2A defines. */
 export function checkedUrl(url: string): string {
   // The usual endpoints, with no room for an instruction.
   if (PLAIN_SEGMENTS.test(url)) return url;
   const path = pathOf(url);
+  // A router would stop at one and turn the other into a slash, and so see another operation than we do.
+  if (/[#\\]/.test(path)) throw refuse('call_invalid', 'The path holds a fragment or a backslash.');
   const ids = path.split('/').filter(Boolean).map(decode);
   if (!ids.every(isWireId))
     throw refuse('call_invalid', 'An id in the URL is not 1 to 256 printable ASCII characters.');
-  const query = new URLSearchParams(url.slice(path.length));
+  const query = queryOf(url);
   const parameters = Object.fromEntries(query);
   if (Object.keys(parameters).length !== query.size) throw refuse('call_invalid', 'The query repeats a parameter.');
-  screenIds([ids, keepParameters(parameters, 'query')]);
-  if (!query.has('tenant')) return url;
-  query.delete('tenant');
-  return `${path}?${query}`;
+  const kept = keepQuery(parameters, 'query');
+  screenIds([ids, kept]);
+  const rebuilt = new URLSearchParams(kept as Record<string, string>);
+  return rebuilt.size === 0 ? path : `${path}?${rebuilt}`;
 }

@@ -12,6 +12,7 @@ import { essenceOf } from '../../a2a/part.js';
 import { sseEvent } from '../../a2a/write.js';
 import type { ContentSource } from '../../boundary/content.js';
 import type { ApprovedRoute, RouteResolver } from '../../discovery/types.js';
+import { Telemetry } from '../../evidence/telemetry.js';
 import type { JsonValue } from '../../json/value.js';
 import type { Airlock } from '../../quarantine/airlock.js';
 import type { Identity } from '../../quarantine/arguments.js';
@@ -42,7 +43,7 @@ export interface GuardedPeerOptions {
   readonly headers?: Readonly<Record<string, string>>;
   /** Our certificate, for a peer that asks for mutual TLS. */
   readonly identity?: ClientIdentity;
-  /** How long the peer may send nothing, and how long a body that is no stream may take. Default 5 minutes. */
+  /** How long the peer may send nothing, and how long its headers or an unstreamed body may take. Default 5 minutes. */
   readonly timeoutMs?: number;
   readonly streamLimits?: Pick<AdmitStreamOptions, 'maxEvents' | 'maxBytes' | 'timeoutMs'>;
 }
@@ -76,6 +77,7 @@ export class GuardedPeer {
   readonly #options: GuardedPeerOptions;
   readonly #timeoutMs: number;
   readonly #transport: Transport;
+  readonly #telemetry = new Telemetry();
   /** A call may name a task without its context. */
   readonly #scopeOfTask = new LRUCache<string, string>({ max: 10_000 });
 
@@ -96,27 +98,16 @@ export class GuardedPeer {
   };
 
   readonly fetchImpl: typeof fetch = async (input, init) => {
-    const request = new Request(input, init);
-    const signal = init?.signal ?? (input instanceof Request ? input.signal : undefined);
-    const { method } = request;
-    const url = new URL(request.url);
-    const headers = new Headers(this.#options.headers);
-    for (const [name, value] of request.headers) headers.set(name, value);
-    for (const name of OWN_HEADERS) headers.delete(name);
-    const body = request.body === null ? undefined : await request.text();
-
-    const { tenant, source, target } = this.#options;
-    const route = await this.route(signal);
-    const own = readOwnRequest(route.interface, { url, method, body }, (id) =>
-      firstContextId(tenant, target, source, id),
-    );
-    const outgoing = { url, method, headers: Object.fromEntries(headers), body: own.body, signal };
-    const answer = await this.#transport.send(route, outgoing);
+    const end = this.#telemetry.begin('call_peer');
     try {
-      return await this.#seal(own, answer, signal);
+      const response = await this.#call(
+        new Request(input, init),
+        init?.signal ?? (input instanceof Request ? input.signal : undefined),
+      );
+      end({ outcome: 'PASS' });
+      return response;
     } catch (error) {
-      answer.destroy();
-      signal?.throwIfAborted();
+      end(error instanceof DeniedError ? error.denial : { outcome: 'ERROR' });
       throw error;
     }
   };
@@ -145,6 +136,30 @@ export class GuardedPeer {
   /** Closes the connections to the peer. */
   close(): void {
     this.#transport.close();
+  }
+
+  async #call(request: Request, signal: AbortSignal | undefined): Promise<Response> {
+    const { method } = request;
+    const url = new URL(request.url);
+    const headers = new Headers(this.#options.headers);
+    for (const [name, value] of request.headers) headers.set(name, value);
+    for (const name of OWN_HEADERS) headers.delete(name);
+    const body = request.body === null ? undefined : await request.text();
+
+    const { tenant, source, target } = this.#options;
+    const route = await this.route(signal);
+    const own = readOwnRequest(route.interface, { url, method, body }, (id) =>
+      firstContextId(tenant, target, source, id),
+    );
+    const outgoing = { url, method, headers: Object.fromEntries(headers), body: own.body, signal };
+    const answer = await this.#transport.send(route, outgoing);
+    try {
+      return await this.#seal(own, answer, signal);
+    } catch (error) {
+      answer.destroy();
+      signal?.throwIfAborted();
+      throw error;
+    }
   }
 
   async #seal(own: OwnRequest, answer: IncomingMessage, signal: AbortSignal | undefined): Promise<Response> {

@@ -35,6 +35,14 @@ export class Transport {
       const options: RequestOptions = { ...this.#discovery.connectOptions(url), method, headers, signal, agent };
       return await new Promise((resolve, reject) => {
         const call = request(url, options, resolve).on('error', reject);
+        // Interim answers are no silence, so they could go on for ever.
+        const deadline = setTimeout(() => call.destroy(), this.#silenceMs);
+        // Without a listener for a 101, Node would close the call with neither an answer nor an error.
+        call.on('upgrade', (_, socket) => {
+          socket.destroy();
+          reject(refuse('unexpected_answer'));
+        });
+        for (const event of ['response', 'close']) call.on(event, () => clearTimeout(deadline));
         call.setTimeout(this.#silenceMs, () => call.destroy()).end(body);
       });
     } catch (error) {

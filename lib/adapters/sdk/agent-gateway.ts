@@ -55,7 +55,7 @@ export class AgentGateway extends Gateway {
     return call;
   }
 
-  /** The executor ends its own run. If it has not begun by now, the SDK refused the message or the peer left. */
+  /** The executor ends its own run. If the request handler has not begun by now, it never will. */
   protected override afterResponse(execution: Execution): void {
     if (execution.state === 'claimed') execution.end('released');
   }

@@ -5,21 +5,21 @@ import {
   type ExecutionEventBus,
   RequestContext,
 } from '@a2a-js/sdk/server';
-import { AirlockError } from '../../json/error.js';
 import type { Caller, SealedContent } from '../inbound/call.js';
 import type { Delivery } from '../inbound/door.js';
 import { refuse } from '../reasons.js';
-import { guardedUser } from './user.js';
+import { deliveryOf, guardedUser } from './user.js';
 
-function deliveryOf({ context }: RequestContext): Extract<Delivery, { content: unknown }> {
-  const { delivery } = guardedUser(context.user);
-  if (delivery !== undefined && 'content' in delivery) return delivery;
-  throw new AirlockError('not_guarded', 'The guard loaded no message for this call');
+/** A retry is answered before it reaches an executor, so the delivery here is a new one. */
+function newDelivery({ context }: RequestContext): Extract<Delivery, { content: unknown }> {
+  const delivery = deliveryOf(context);
+  if ('earlier' in delivery) throw refuse('already_executed');
+  return delivery;
 }
 
 /** For an executor: the message's findings, its scope and the earlier turns. */
 export function contentOf(context: RequestContext): Omit<SealedContent, 'remember' | 'release'> {
-  return deliveryOf(context).content;
+  return newDelivery(context).content;
 }
 
 /** For an executor: what `authenticate` returned. */
@@ -70,9 +70,8 @@ export function guardExecutor(executor: AgentExecutor): AgentExecutor {
   return {
     cancelTask: (taskId, bus) => executor.cancelTask(taskId, bus),
     async execute(context, bus): Promise<void> {
-      const { content, execution } = deliveryOf(context);
-      if (!(await execution.start(context.taskId)))
-        throw refuse('gateway_failed', 'The message was not run. Send it again.');
+      const { content, execution } = newDelivery(context);
+      if (!execution.use(context.taskId)) throw refuse('not_run');
       let reply: string | undefined;
       const publish = (event: AgentExecutionEvent): void => {
         // A task can be fetched again for a retry, but the SDK keeps no bare message.

@@ -1,11 +1,16 @@
 import { Message, type SendMessageRequest, type StreamResponse, type Task } from '@a2a-js/sdk';
+import { TaskNotFoundError } from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler, ServerCallContext } from '@a2a-js/sdk/server';
+import type { Delivery } from '../inbound/door.js';
 import type { EarlierRun } from '../inbound/executions.js';
-import { guardedUser } from './user.js';
+import { refuse } from '../reasons.js';
+import { deliveryOf, guardedUser } from './user.js';
 
-function earlierRun(context: ServerCallContext): EarlierRun | undefined {
-  const { delivery } = guardedUser(context.user);
-  return delivery !== undefined && 'earlier' in delivery ? delivery.earlier : undefined;
+/** The start is stored before the SDK has the message: an error from its executor would fail the task for good. */
+async function begin(context: ServerCallContext): Promise<Delivery> {
+  const delivery = deliveryOf(context);
+  if ('execution' in delivery && !(await delivery.execution.start())) throw refuse('not_run');
+  return delivery;
 }
 
 /** The SDK fills `tenant` from the URL, which is the peer's to choose. */
@@ -22,7 +27,10 @@ export function guardRequestHandler(inner: A2ARequestHandler): A2ARequestHandler
   ): Promise<Message | Task> {
     if (run.reply !== null) return Message.fromJSON(JSON.parse(String(run.reply)));
     const lookup = { id: run.taskId ?? '', tenant: '', historyLength: request.configuration?.historyLength };
-    return inner.getTask(ownTenant(lookup, context), context);
+    return inner.getTask(ownTenant(lookup, context), context).catch((error) => {
+      // "No such task" would read as if the message had never run.
+      throw error instanceof TaskNotFoundError ? refuse('already_executed') : error;
+    });
   }
 
   function forward<Request, Result>(
@@ -33,14 +41,25 @@ export function guardRequestHandler(inner: A2ARequestHandler): A2ARequestHandler
 
   return {
     getAgentCard: () => inner.getAgentCard(),
-    sendMessage(request, context): Promise<Message | Task> {
-      const run = earlierRun(context);
-      return run ? firstResult(run, request, context) : inner.sendMessage(ownTenant(request, context), context);
+    async sendMessage(request, context): Promise<Message | Task> {
+      const delivery = await begin(context);
+      if ('earlier' in delivery) return firstResult(delivery.earlier, request, context);
+      try {
+        return await inner.sendMessage(ownTenant(request, context), context);
+      } finally {
+        delivery.execution.releaseIfUnused();
+      }
     },
     async *sendMessageStream(request, context): AsyncGenerator<StreamResponse, void, undefined> {
-      const run = earlierRun(context);
-      if (run === undefined) return yield* inner.sendMessageStream(ownTenant(request, context), context);
-      const value = await firstResult(run, request, context);
+      const delivery = await begin(context);
+      if ('execution' in delivery) {
+        try {
+          return yield* inner.sendMessageStream(ownTenant(request, context), context);
+        } finally {
+          delivery.execution.releaseIfUnused();
+        }
+      }
+      const value = await firstResult(delivery.earlier, request, context);
       yield { payload: 'messageId' in value ? { $case: 'message', value } : { $case: 'task', value } };
     },
     getAuthenticatedExtendedAgentCard: forward(inner.getAuthenticatedExtendedAgentCard),

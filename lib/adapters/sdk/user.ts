@@ -1,4 +1,5 @@
 import { ServerCallContext, type User } from '@a2a-js/sdk/server';
+import { isWireId } from '../../a2a/fields.js';
 import { AirlockError } from '../../json/error.js';
 import type { Caller } from '../inbound/call.js';
 import type { Delivery } from '../inbound/door.js';
@@ -30,6 +31,12 @@ export function guardedUser(user: User | undefined): GuardedUser {
   throw new AirlockError('not_guarded', 'This call did not come through the guard and its sdkOptions');
 }
 
+export function deliveryOf({ user }: ServerCallContext): Delivery {
+  const { delivery } = guardedUser(user);
+  if (delivery === undefined) throw new AirlockError('not_guarded', 'The guard loaded no message for this call');
+  return delivery;
+}
+
 interface ContextOptions {
   readonly user: User | undefined;
   readonly extensions?: string[] | undefined;
@@ -39,5 +46,7 @@ interface ContextOptions {
 /** Unlike the SDK's own builder, it takes the tenant from authentication and leaves the peer's headers out. */
 export function buildContext({ user, extensions, requestedVersion }: ContextOptions): ServerCallContext {
   const { tenant } = guardedUser(user).caller;
-  return new ServerCallContext({ user, tenant, requestedVersion, requestedExtensions: extensions });
+  // The SDK narrows these to the card's own only for an executor, and a store sees them as they came.
+  const requestedExtensions = extensions?.filter((uri) => isWireId(uri) && URL.canParse(uri));
+  return new ServerCallContext({ user, tenant, requestedVersion, requestedExtensions });
 }
