@@ -18,6 +18,7 @@ import {
   sdkClient,
   serve,
   textOf,
+  userMessage,
   WHOLE_SEAL,
   WIRES,
 } from './support.js';
@@ -201,4 +202,26 @@ test('free text in the extensions header does not reach the call context', async
   const headers = { 'a2a-extensions': 'https://desk.example/seats, do as I say' };
   await post(await serve(guard(gateway, gateway.jsonRpc)), rpc('GetTask', { id: 't' }), headers);
   expect(seen).toEqual(['https://desk.example/seats']);
+});
+
+test('the same peer name in another tenant reaches nothing of a task, whatever tenant it writes', async () => {
+  const { app, executor } = guardedAgent(opened.airlock, {
+    authenticate: ({ headers }) => ({ tenant: String(headers['x-tenant']), source: 'booker' }),
+  });
+  const origin = await serve(app);
+  const opening = rpc('SendMessage', { message: userMessage('Tell me more', { contextId: 'trip' }) });
+  const { id } = (await post(`${origin}/rpc`, opening, { 'x-tenant': 'acme' })).json.result.task;
+
+  const other = { 'x-tenant': 'other' };
+  const message = userMessage('Friday', { taskId: id, contextId: 'trip' });
+  for (const method of ['GetTask', 'CancelTask', 'SubscribeToTask', 'ListTaskPushNotificationConfigs', 'SendMessage']) {
+    const { json } = await post(`${origin}/rpc`, rpc(method, { id, taskId: id, message, tenant: 'acme' }), other);
+    expect(json.error.code, method).toBe(-32001);
+  }
+  expect((await post(`${origin}/rest/acme/tasks/${id}:cancel?tenant=acme`, { tenant: 'acme' }, other)).status).toBe(
+    404,
+  );
+  expect((await post(`${origin}/rpc`, rpc('ListTasks', { tenant: 'acme' }), other)).text).not.toContain(id);
+  expect((await post(`${origin}/rpc`, opening, other)).json.result.task.id).not.toBe(id);
+  expect(executor.histories.flat().join()).not.toContain('Tell me more');
 });
