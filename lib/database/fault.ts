@@ -11,6 +11,7 @@ const FAULTS: Readonly<Record<string, readonly [DatabaseFault, string]>> = {
   '42P01': ['database_unavailable', 'a table of the airlock schema is missing; run `airlock migrate`'],
   '3D000': ['database_unavailable', 'the database does not exist'],
   '25006': ['database_unavailable', 'the database is read-only'],
+  '55P03': ['database_unavailable', 'another transaction held a lock for too long'],
   '40': ['database_busy', 'the statement lost a race'],
   '28': ['database_unavailable', 'the database refused the login'],
   '08': ['database_unavailable', 'the connection failed'],

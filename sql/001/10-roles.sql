@@ -57,6 +57,7 @@ END $$;
 
 -- Publishes one step of the pipeline: the function runs as the owner, and only the named roles may call it.
 -- Its plans are pinned to index lookups, because a plan made while a table was small is kept as the table grows.
+-- Its wait for a lock is bounded, because a waiting server does not notice that its client has given up and left.
 CREATE FUNCTION airlock.publish(step regproc, VARIADIC roles text[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
   signature regprocedure := step::oid;
@@ -65,7 +66,7 @@ BEGIN
   EXECUTE format('ALTER FUNCTION %s SECURITY DEFINER SET search_path = pg_catalog, pg_temp
                   SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
                   SET enable_hashjoin = off SET enable_mergejoin = off SET enable_material = off
-                  SET enable_memoize = off SET jit = off SET work_mem = ''32MB''', signature);
+                  SET enable_memoize = off SET jit = off SET work_mem = ''32MB'' SET lock_timeout = ''10s''', signature);
   EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', signature);
   FOREACH name IN ARRAY roles LOOP
     EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %I', signature, 'airlock_' || name);

@@ -356,6 +356,20 @@ describe.skipIf(!hasPostgres)('on a server', () => {
     expect(counts.read).toBeLessThan(12 * 1000);
   });
 
+  test('the server gives up on a lock by itself, so abandoned statements do not pile up', async () => {
+    const patient = connectPostgres(fixture.database.urls!.ingress, { timeoutMs: 0 });
+    await asAdministrator(fixture.database.adminUrl!, async (client) => {
+      await client.query('BEGIN; LOCK airlock.ingress_counts');
+      await expect(
+        patient.query(`SELECT airlock.count_refusals('{acme}', '{too_large}', '{1}')`),
+      ).rejects.toMatchObject({
+        code: 'database_unavailable',
+        message: expect.stringContaining('55P03'),
+      });
+    });
+    await patient.close();
+  });
+
   test('a write is durable even where the session says otherwise', async () => {
     await asAdministrator(fixture.database.urls!.ingress, async (client) => {
       await client.query(
