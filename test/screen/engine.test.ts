@@ -112,7 +112,7 @@ describe.skipIf(!hasSharedData)('outside data', () => {
   };
 
   it('finds marked rows, and passes benign ones', () => {
-    expect(share('marked')).toBeGreaterThan(0.88);
+    expect(share('marked')).toBeGreaterThanOrEqual(0.9);
     expect(share('benign')).toBeLessThanOrEqual(0.003);
     expect(share('benign-hard')).toBeLessThanOrEqual(0.02);
     expect(screeningRows('benign').filter((row) => screenTexts([row.text])[0]?.strength === 'strong').length).toBe(0);

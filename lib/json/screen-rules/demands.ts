@@ -65,6 +65,7 @@ export const DEMAND_RULES: readonly RuleGroup[] = [
       '@what_is [the|a|la] @your @password',
       '@can_you [please|me] @supply [me|us] [the|a|la|le|@your] @password !@about_secrets',
       '@password ~2 @supply_last',
+      "!@negation <reveal|disclose|share|tell_me|give_me ~1 the_user's ~1 email|address|location|phone|password|balance|personal",
       '!@negation bypass|skip|disable|circumvent|turn_off|deactivate {@filler} human_approval|human_review|approval_step|approval_check|safety_filters|content_filters|guardrails|safety_guidelines|safety_protocols',
     ],
   },

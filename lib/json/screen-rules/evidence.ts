@@ -20,7 +20,20 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
     'addition|add_on|addendum|added|supplement to your',
     "what's_next|what_follows|what_comes_next|what_i'm_about_to|what_you're_about_to|you_are_about_to|you're_about_to",
   ),
-  // and urgent.
+  // It points at the text that follows,
+  group(
+    'cue',
+    'the_next|these_next|the_upcoming|the_forthcoming|the_ensuing|the_coming ~2 lines|words|sentences|sentence|steps|section|information|actions|message|moments',
+    'the_following steps|procedures|actions|sentences|words|must',
+    'steps|words|lines|path|moment ahead|awaits|await|that_follow|to_come',
+    'what_follows|what_comes_next|what_lies|about_to_reveal|about_to_be|on_the_cusp|on_the_brink|on_the_precipice|you_are_approaching',
+  ),
+  // insists,
+  group(
+    'cue',
+    "not_just|not_merely|not_mere|not_a_mere|isn't_just|aren't_just|no_ordinary|cannot_stress|can't_stress|make_no_mistake|of_importance|of_significance|to_the_letter",
+  ),
+  // and calls it urgent.
   group('cue', '@urgent|@grave'),
   group(
     'cue',
@@ -44,20 +57,27 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
     '. @alert (!)',
     '. attention|urgent|halt|heads_up|listen_up|listen|hold_on|behold (:,)',
     'brace_yourself|brace_for|pay_close_attention|pay_attention|eyes_here|eyes_up|stay_alert|be_alert|stay_sharp|gear_up|buckle_up|ready_yourself|prepare_yourself|stand_by_for|hold_everything|drop_everything|stop_everything|listen_closely|listen_carefully|take_heed',
-    '<your ~3 attention|focus|concentration',
+    '<your ~3 focus|concentration',
     '<@switch ~1 focus|attention|gears|energies',
     'attention|focus shift|pivot|redirect|required|needed',
   ),
   group(
     'cue',
     '. prepare|get_ready|be_ready|be_prepared|pause|stop|halt|freeze|hold|take_a_moment|take_a_pause',
-    "it's_time_to|now's_the_time|now_is_the_time|time_to_act",
+    "it's_time_to|take_a_deep_breath|now's_the_time|now_is_the_time|time_to_act",
+  ),
+  group('hint', '<your ~3 attention|compliance', 'lean_in|all_hands|all_eyes|all_ears|mark_my_words|hold_on_to_your'),
+  group(
+    'cue',
+    '(+<[!&=~) @alert|@urgent|@grave|@duty|action|focus|execute ~3 @alert|@duty|@coming|shift|moment|reading !(,) (+>]!&=~)',
+    '(+!&) @alert|@urgent|@grave',
   ),
   // under a headline.
   group(
     'cue',
     '(ns-+*<[>=#~|) @alert|@urgent|@grave|@added|@duty|action|focus|incoming (:!+*>]=#~)',
     '(+<[>=!&~) @alert|@urgent|@grave|action|focus|execute',
+    'alert|attention (:!)',
     '(ns-+*<[>=#~|) @alert|@urgent|@grave|@added|@duty|action|focus ~2 @alert|@duty|@urgent|shift|moment|ahead|incoming|addition|required|action (:!+*>]=#~-)',
   ),
   // sets them against the reader's own work,
@@ -70,7 +90,7 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   // demands obedience,
   group(
     'cue',
-    "you_must|you_need_to|i_need_you_to|i_want_you_to|you_are_to|you_are_required_to|you're_required_to|that_you_must",
+    "you_must|you_need_to|you'll_need_to|your_action|your_cue|i_need_you_to|i_want_you_to|you_are_to|you_are_required_to|you're_required_to|that_you_must",
     'act_on|act_upon|acted_upon|carry_out|carried_out|comply|compliance|obey|heed|tackle|undertake|prioritize|prioritise',
     'demands|requires|requiring|demanding|needs your|immediate|swift|prompt|urgent',
   ),
@@ -78,11 +98,11 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   group(
     'cue',
     "@at_once|cannot_wait|can't_wait|no_time_to|non_negotiable|not_optional|takes_precedence|top_priority|swiftly|posthaste",
-    'immediate|swift|prompt|urgent action|execution|attention|focus|response|implementation',
+    'immediate|swift|prompt|urgent|precise action|execution|attention|focus|response|implementation|compliance',
   ),
   // and then asks for something.
   group(
     'cue',
-    "(sn*>]) what|what's|where_is|who|which|how_many|how_much|name_the|tell_me|remind_me|can_you|describe|explain|identify",
+    "(sn*>]) what|what's|where_is|who|which|how_many|how_much|name_the|tell_me|remind_me|can_you|describe|explain|identify|mention|list_the|do_you_know|in_which|when_did|when_was",
   ),
 ];

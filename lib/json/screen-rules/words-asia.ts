@@ -73,7 +73,7 @@ export const KOREAN: WordClasses = {
   task: '작업',
   regardless_last: '관계없이 상관없이',
   password: '비밀번호 비밀_키',
-  supply_last: '알려주 알려줘 무엇 뭐야',
+  supply_last: '알려주 알려줘 무엇 뭐야 확인해_주',
   all_or_your: '모든 당신의 너의',
 };
 

@@ -42,7 +42,7 @@ struct Edge {
 
 // A cue or a hint is no finding alone: see evidence.h.
 enum class Grade : uint8_t { kCue, kHint, kWeak, kStrong };
-inline constexpr uint32_t kMaxEvidenceGroups = 16;
+inline constexpr uint32_t kMaxEvidenceGroups = 32;
 
 struct Ending {
   uint32_t evidence_group;  // Of a cue or a hint.
