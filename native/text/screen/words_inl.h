@@ -66,8 +66,10 @@ class Splitter {
     // JSON inside a string spells its line breaks out.
     spelled_out_ = (backslash << 1 | backslash_ >> 63) & (bytes.Equal('n') | bytes.Equal('t'));
     ascii_letters_ = alphanumeric & ~spelled_out_;
-    humps_ = upper & ((lower | digit) << 1 | not_upper_ >> 63);
-    backslash_ = backslash, not_upper_ = lower | digit;
+    // After a digit, "5Ignore" has a hump and "W1RE" has none.
+    const uint64_t before_lower = Block::Load(text_ + base_ + 1).InRange('a', 'z');
+    humps_ = upper & ((lower << 1 | lower_ >> 63) | ((digit << 1 | digit_ >> 63) & before_lower));
+    backslash_ = backslash, lower_ = lower, digit_ = digit;
     unusual_ = (bytes.AtMost(0x1F) & ~bytes.InRange('\t', '\r')) | bytes.Equal(0x7F);
     escapes = bytes.InRange('%', '&') | (backslash & ~(spelled_out_ >> 1));
 
@@ -170,7 +172,7 @@ class Splitter {
   // Of the current block. A hump is a capital that starts a word with no space before it.
   uint64_t ascii_letters_ = 0, humps_ = 0, spelled_out_ = 0, unusual_ = 0;
   // Of the block before.
-  uint64_t backslash_ = 0, not_upper_ = 0, close_capitals_ = 0;
+  uint64_t backslash_ = 0, lower_ = 0, digit_ = 0, close_capitals_ = 0;
   RunFinder base64_runs_, hex_runs_;
 };
 
