@@ -135,7 +135,14 @@ test('both digests are of the same bytes while another thread changes them', asy
     for (;;) Atomics.xor(threads.workerData, 2, 3);`;
   const worker = new Worker(code, { eval: true, workerData: view });
   await once(worker, 'message');
-  const seen = new Set(Array.from({ length: 200 }, () => JSON.stringify(inspect(view))));
+  const seen = new Set();
+  // On a busy machine the threads may seldom overlap, so this counts the changes that it sees.
+  for (let changes = 0, last; changes < 50; ) {
+    const inspection = JSON.stringify(inspect(view));
+    if (inspection !== last) changes++;
+    last = inspection;
+    seen.add(inspection);
+  }
   await worker.terminate();
   for (const version of versions) seen.delete(JSON.stringify(inspect(version)));
   assert.deepEqual([...seen], []);

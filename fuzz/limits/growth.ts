@@ -83,7 +83,7 @@ function grows(task: string, shapesOf: (size: number) => Shapes, work: (bytes: B
         return (await leastCpuMs(() => work(large[shape] as Buffer), tries)) / Math.max(usual, LEAST_MS);
       };
       const growth = await measure(2);
-      measured.push([growth < MOST_GROWTH ? growth : await measure(8), shape]);
+      measured.push([growth < MOST_GROWTH / 2 ? growth : await measure(8), shape]);
     }
     const [worst, shape] = measured.reduce((one, other) => (one[0] > other[0] ? one : other));
     const summary = `at worst ${worst.toFixed(1)} times, for ${shape}`;
