@@ -11,6 +11,7 @@ import { DISCOVERY_REASONS } from '../lib/discovery/reasons.js';
 import { HeadDocument } from '../lib/evidence/head.js';
 import type { ReasonTable } from '../lib/evidence/outcome.js';
 import { DOCUMENTS } from '../lib/quarantine/documents.js';
+import { OPERATION_REASONS } from '../lib/quarantine/operations/reasons.js';
 import { POLICY_DOCUMENTS } from '../lib/quarantine/policies.js';
 import { QUARANTINE_REASONS } from '../lib/quarantine/reasons.js';
 import { CONFIG_DOCUMENT } from '../lib/quarantine/setup/config.js';
@@ -38,6 +39,7 @@ and never holds peer text. \`id\` is the stored record that explains it.
 | ERROR | The airlock could not tell. Most pass on a retry |
 
 ${reasonSection('Messages', QUARANTINE_REASONS)}
+${reasonSection('Operator commands', OPERATION_REASONS)}
 ${reasonSection('Adapters', ADAPTER_REASONS)}
 ${reasonSection('Agent Cards', CARD_REASONS)}
 ${reasonSection('Discovery', DISCOVERY_REASONS)}`;

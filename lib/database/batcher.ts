@@ -2,6 +2,8 @@ export interface BatchLimits {
   readonly maxItems: number;
   /** An item larger than this goes alone. */
   readonly maxBytes?: number;
+  /** How many full batches may run at once. Default 8. */
+  readonly maxLanes?: number;
 }
 
 interface Waiting<In, Out> {
@@ -13,13 +15,13 @@ interface Waiting<In, Out> {
 
 /** Two keep this process and the server busy together. More would only make each batch smaller. */
 const EAGER_LANES = 2;
-const MAX_LANES = 8;
 
 /** Groups the calls that are already waiting into one run. Nothing ever waits for a timer. */
 export class Batcher<In, Out> {
   readonly #run: (items: In[]) => Promise<Out[]>;
   readonly #maxItems: number;
   readonly #maxBytes: number;
+  readonly #maxLanes: number;
   readonly #waiting: Waiting<In, Out>[] = [];
   readonly #running = new Set<Promise<void>>();
   #waitingBytes = 0;
@@ -30,6 +32,7 @@ export class Batcher<In, Out> {
     this.#run = run;
     this.#maxItems = limits.maxItems;
     this.#maxBytes = limits.maxBytes ?? Number.POSITIVE_INFINITY;
+    this.#maxLanes = limits.maxLanes ?? 8;
   }
 
   add(item: In, bytes = 0): Promise<Out> {
@@ -49,7 +52,7 @@ export class Batcher<In, Out> {
 
   #mayStart(): boolean {
     const full = this.#waiting.length >= this.#maxItems || this.#waitingBytes >= this.#maxBytes;
-    return this.#waiting.length > 0 && this.#running.size < (full ? MAX_LANES : EAGER_LANES);
+    return this.#waiting.length > 0 && this.#running.size < (full ? this.#maxLanes : EAGER_LANES);
   }
 
   /** One batch starts per turn of the event loop, after all that this turn has read has joined it. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type pg from 'pg';
 import { requireLazily } from '../json/package-root.js';
 import type { Database, SqlValue } from './database.js';
@@ -12,6 +13,7 @@ export interface PostgresOptions {
 export const DEFAULT_TIMEOUT_MS = 10_000;
 
 const BYTEA_OID = 17;
+const LARGE_PARAMETER_BYTES = 1024 * 1024;
 
 /** The driver would write a bytea[] as hex inside an array literal. It sends a Buffer as it is, in binary form. */
 function binaryByteaArray(elements: readonly (Buffer | null)[]): Buffer {
@@ -55,7 +57,11 @@ export function connectPostgres(url: string, options: PostgresOptions = {}): Dat
   return {
     async query<Row>(sql: string, values: readonly SqlValue[] = []): Promise<Row[]> {
       try {
-        return (await pool.query(sql, values.map(toParameter))).rows;
+        const parameters = values.map(toParameter);
+        // The driver copies them twice more, which need not block the event loop in the same turn.
+        if (parameters.some((value) => Buffer.isBuffer(value) && value.length > LARGE_PARAMETER_BYTES))
+          await nextTurn();
+        return (await pool.query(sql, parameters)).rows;
       } catch (error) {
         throw toDatabaseFault(error);
       }

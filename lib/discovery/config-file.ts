@@ -20,7 +20,7 @@ const ConfigSchema = Exact({
   card_policy: Type.Optional(Pin),
   manifest_policy: Type.Optional(Pin),
 });
-const ConfigDocument = defineDocument(ConfigSchema);
+const ConfigDocument = defineDocument(ConfigSchema, 'operator');
 
 // Only the part of the deployment's file that discovery reads.
 const DeploymentDocument = defineDocument(

@@ -15,7 +15,7 @@ const PolicySchema = Exact({
     Type.String({ pattern: '^.+@sha256:[a-f0-9]{64}$', description: 'an image name, @sha256: and a digest' }),
   ),
 });
-export const MANIFEST_POLICY: Document<Static<typeof PolicySchema>> = defineDocument(PolicySchema);
+export const MANIFEST_POLICY: Document<Static<typeof PolicySchema>> = defineDocument(PolicySchema, 'operator');
 
 export type ManifestPolicy = SignedPolicy<Readonly<Static<typeof PolicySchema>>>;
 

@@ -54,7 +54,7 @@ const ProfileSchema = Exact({
   agents: Type.Optional(Type.Array(AgentSchema)),
 });
 
-export const ProfileDocument = defineDocument(ProfileSchema);
+export const ProfileDocument = defineDocument(ProfileSchema, 'operator');
 export type DiscoveryProfile = Static<typeof ProfileSchema>;
 export type AgentEntry = Static<typeof AgentSchema>;
 

@@ -2,7 +2,7 @@ import { type Static, type TSchema, type TString, Type } from '@sinclair/typebox
 import { type TypeCheck, TypeCompiler, type ValueError } from '@sinclair/typebox/compiler';
 import { AirlockError } from '../json/error.js';
 import { parse } from '../json/index.js';
-import { formatPath, type PathStep } from '../json/path.js';
+import { formatPath, formatWholePath, type PathStep } from '../json/path.js';
 import { compileWriter } from './canonical-writer.js';
 import { TIME_PATTERN } from './time.js';
 
@@ -14,6 +14,8 @@ export interface Document<T> {
   /** Parses strictly and checks. Throws AirlockError `invalid_document`, naming the field and never a value. */
   read(bytes: Uint8Array): T;
   check(value: unknown): T;
+  /** Compiles now what the first `write` and `check` would. */
+  prepare(): void;
 }
 
 // Lengths are bounds, not counted repeats: V8 matches a plain loop faster.
@@ -70,8 +72,14 @@ function expectation({ schema, message, value }: ValueError): string {
   return `is wrong: ${message.replace('Expected', 'expected')}`;
 }
 
-/** Nothing is compiled until it is first used, so a document costs nothing at import. */
-export function defineDocument<Schema extends TSchema>(schema: Schema): Document<Static<Schema>> {
+/**
+ * Nothing is compiled until it is first used, so a document costs nothing at import. An error in a document that the
+ * operator writes names any key; in any other, an unknown key may be peer text, and shows as its position.
+ */
+export function defineDocument<Schema extends TSchema>(
+  schema: Schema,
+  author: 'operator' | 'anyone' = 'anyone',
+): Document<Static<Schema>> {
   let writer: ((value: unknown) => Buffer) | undefined;
   let checker: TypeCheck<Schema> | undefined;
   let parseOptions: { readonly declaredKeys: ReadonlySet<string> } | undefined;
@@ -80,7 +88,8 @@ export function defineDocument<Schema extends TSchema>(schema: Schema): Document
     checker ??= TypeCompiler.Compile(schema);
     if (checker.Check(value)) return value;
     const error = checker.Errors(value).First() as ValueError;
-    const path = formatPath(stepsTo(value, error.path), memberNames(schema));
+    const steps = stepsTo(value, error.path);
+    const path = author === 'operator' ? formatWholePath(steps) : formatPath(steps, memberNames(schema));
     throw new AirlockError('invalid_document', `${path || 'The document'} ${expectation(error)}`, { path });
   }
 
@@ -101,5 +110,10 @@ export function defineDocument<Schema extends TSchema>(schema: Schema): Document
     return writer(value);
   }
 
-  return { schema, write, read, check };
+  function prepare(): void {
+    writer ??= compileWriter(schema);
+    checker ??= TypeCompiler.Compile(schema);
+  }
+
+  return { schema, write, read, check, prepare };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Database } from '../database/database.js';
+import { prepareScreen } from '../json/screen.js';
 import { type Admitted, admitted } from './admitted.js';
 import {
   type AdmitOptions,
@@ -14,11 +15,13 @@ import {
   type Identity,
   type LoadOptions,
 } from './arguments.js';
+import { contentThreads } from './content/run.js';
+import { DOCUMENTS } from './documents.js';
 import { Door, type Provenance } from './door.js';
 import { attempt, isDenial, type Result } from './reasons.js';
 import type { EphemeralOptions } from './setup/ephemeral.js';
 import { ephemeralSource, fileSource, type SetupSource } from './setup/open.js';
-import { type AirlockOptions, databaseOf, policyOf, type Setup } from './setup/setup.js';
+import { type AirlockOptions, databaseOf, policyOf, type Setup, STAGES } from './setup/setup.js';
 import { SingleStages } from './single-stages.js';
 import type { History, Loaded } from './stages/assembler.js';
 import type { Quarantined } from './stages/ingress.js';
@@ -43,6 +46,14 @@ export function admitThrough(
       return isDenial(result) ? result : admitted(result, head, held === undefined);
     });
   });
+}
+
+/** Loads and compiles now what would otherwise block the event loop under the first message. */
+function prepareFor({ signers }: Setup): void {
+  for (const stage of STAGES) if (signers[stage] !== undefined) DOCUMENTS[stage].prepare();
+  if (signers.promotion !== undefined) DOCUMENTS.fragment.prepare();
+  if (signers.validation !== undefined) prepareScreen();
+  contentThreads();
 }
 
 /** The one door between a peer's bytes and a model. Its controls return an outcome, and never throw. */
@@ -73,7 +84,9 @@ export class Airlock extends SingleStages {
   /** @internal */
   static async from(source: SetupSource): Promise<Airlock> {
     try {
-      return new Airlock(source, await source.load());
+      const setup = await source.load();
+      prepareFor(setup);
+      return new Airlock(source, setup);
     } catch (error) {
       await source.close();
       throw error;

@@ -8,6 +8,7 @@ import {
   isName,
   takeDocument,
 } from './arguments.js';
+import { joinBytes } from './content/source.js';
 import { DOCUMENTS } from './documents.js';
 import { Gate } from './gate.js';
 import { Pipeline } from './pipeline.js';
@@ -73,7 +74,7 @@ export class Door {
       (await this.gate.run(length, signal, (caller) => {
         const transport = transportReceipt && takeDocument('transportReceipt', transportReceipt, DOCUMENTS.transport);
         // A copy, so that the bytes that are screened are the bytes that were stored.
-        const raw = Buffer.from(bytes);
+        const raw = joinBytes([bytes]);
         return work({ raw, identity, dialect, direction, deliveryId, transport, streamed, readmits, caller });
       }));
     if (isDenial(result)) await this.#countIfUnrecorded(identity.tenant, result);

@@ -76,9 +76,9 @@ export type SignedPolicies = { readonly [Name in PolicyName]?: SignedPolicy<Poli
 export const POLICY_NAMES: readonly PolicyName[] = ['ingress', 'validation', 'promotion'];
 
 export const POLICY_DOCUMENTS = {
-  ingress: defineDocument(Ingress),
-  validation: defineDocument(Validation),
-  promotion: defineDocument(Promotion),
+  ingress: defineDocument(Ingress, 'operator'),
+  validation: defineDocument(Validation, 'operator'),
+  promotion: defineDocument(Promotion, 'operator'),
 } as const;
 
 export const PROJECTOR_ID = 'a2a-airlock.projector.v1';

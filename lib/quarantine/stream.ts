@@ -203,8 +203,8 @@ export class StreamAdmission {
     if (chunk.last) release(key);
 
     const budget = this.#parts.gate.settings.max_queued_bytes;
-    if (this.#heldBytes > budget / 4)
-      return deny('stream_limit', 'Unfinished artifacts take over a quarter of max_queued_bytes');
+    if (this.#heldBytes > budget / 2)
+      return deny('stream_limit', 'Unfinished artifacts take over half of max_queued_bytes');
     return this.#heldBytes > 0 && this.#parts.heldBytes.total > budget ? deny('overloaded') : undefined;
   }
 
@@ -235,7 +235,7 @@ export class StreamAdmission {
       const failed = (await Promise.all(moves)).find((reached) => isDenial(reached) || !reached.moved);
       return failed && (isDenial(failed) ? failed : deny('expired', 'A chunk of the artifact has expired'));
     };
-    const bytes = events.reduce((total, stored) => total + costOf(stored), 0);
+    const bytes = events.reduce((total, stored) => total + stored.held.source.raw.length, 0);
     const result = await gate.run(bytes, this.#limits.signal, () =>
       earlier.length === 0 ? pipeline.decide(held) : pipeline.decide({ ...held, earlier }, merge),
     );

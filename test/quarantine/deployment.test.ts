@@ -183,6 +183,8 @@ describe.skipIf(!hasPostgres)('a deployment made by init', () => {
     });
     edit('airlock.json', (config) => Object.assign(config, { settings: { timeout_ms: '5s' } }));
     await expect(open()).rejects.toThrow(/airlock.json: settings.timeout_ms/);
+    edit('airlock.json', (config) => Object.assign(config, { settings: { timeoutMs: 5 } }));
+    await expect(open()).rejects.toThrow(/settings.timeoutMs is not a known field/);
   });
 
   test('works under an owner that is no superuser', async () => {

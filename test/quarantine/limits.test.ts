@@ -1,8 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { Database } from '../../lib/database/database.js';
+import { Keyring } from '../../lib/evidence/keys.js';
 import { AirlockError } from '../../lib/json/error.js';
 import { Airlock } from '../../lib/quarantine/airlock.js';
+import { settingsOf } from '../../lib/quarantine/setup/config.js';
 import { initialize } from '../../lib/quarantine/setup/init.js';
+import { DEFAULT_SETTINGS } from '../../lib/quarantine/setup/setup.js';
 import { IDENTITY, message, openTestAirlock, type TestAirlock } from '../support/airlock.js';
 import { scratchFolder } from '../support/cli.js';
 import { hasPostgres, startCluster } from '../support/cluster.js';
@@ -77,6 +80,35 @@ test('messages that wait together share one signature, unless a setting says not
     await Promise.all(Array.from({ length: 50 }, () => admitAndLoad(airlock, message())));
     expect(sign).toHaveBeenCalledTimes(expected);
   }
+});
+
+test('a setting given as undefined keeps its default', () => {
+  expect(settingsOf({}, { settings: { timeout_ms: undefined } })).toEqual(DEFAULT_SETTINGS);
+});
+
+test('small messages do not wait behind large ones', async () => {
+  const { open, wait } = latch();
+  const { signers } = fixture.setup;
+  const sign = vi.fn(async (payload: Uint8Array) => {
+    if (payload.length > 100_000) await wait();
+    return signers.projection!.sign(payload);
+  });
+  const airlock = await fixture.another({ signers: { ...signers, projection: { ...signers.projection!, sign } } });
+  const large = [1, 2, 3].map(() => airlock.admit(message(['x '.repeat(150_000)]), IDENTITY));
+  await vi.waitFor(() => expect(sign).toHaveBeenCalledTimes(3), { timeout: 30_000 });
+  passed(await airlock.admit(message(), IDENTITY));
+  open();
+  for (const result of await Promise.all(large)) passed(result);
+});
+
+test('a fragment can still be revoked after its quarantine key was, and nothing more is promoted', async () => {
+  const bytes = message();
+  const { id } = passed(await fixture.airlock.admit(message(), IDENTITY));
+  const waiting = passed(await fixture.airlock.quarantine(bytes, IDENTITY));
+  const airlock = await fixture.another({ keyrings: { ...fixture.setup.keyrings, quarantine: new Keyring([]) } });
+  passed(await airlock.revoke(id, IDENTITY));
+  expect(await airlock.loadForContext(id, IDENTITY)).toMatchObject({ reason: 'revoked' });
+  expect(await airlock.project(waiting.id, IDENTITY)).toMatchObject({ reason: 'stored_evidence_invalid' });
 });
 
 test('a call that is aborted while it waits stores and spends nothing', async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hasPostgres, startCluster } from './cluster.js';
 
 export default async function setup(): Promise<() => void> {
@@ -12,5 +13,6 @@ export default async function setup(): Promise<() => void> {
   const cluster = await startCluster({ max_connections: '300' });
   process.env.AIRLOCK_TEST_CLUSTER = cluster.url;
   process.env.AIRLOCK_TEST_CLUSTER_LOG = cluster.logFile;
-  return cluster.remove;
+  // Removing blocks, so the last test process is first given the time to be seen out.
+  return () => sleep(1000).then(cluster.remove);
 }

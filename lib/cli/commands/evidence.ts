@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { exportDecisions, replayDecision } from '../../discovery/replay.js';
+import { openKeyFile, within } from '../../evidence/config-files.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import { Keyring, readPublicKey } from '../../evidence/keys.js';
 import { AirlockError } from '../../json/error.js';
@@ -14,7 +15,6 @@ import { exportEvidence } from '../../quarantine/operations/export.js';
 import { extractRecord } from '../../quarantine/operations/extract.js';
 import type { Fault } from '../../quarantine/operations/reasons.js';
 import { verifyExport } from '../../quarantine/operations/verify.js';
-import { inFile, openKeyFile } from '../../quarantine/setup/config.js';
 import { KEY_NAMES, required, type Trust } from '../../quarantine/setup/setup.js';
 import {
   type DeploymentOptions,
@@ -63,7 +63,7 @@ async function exportTo(deployment: Deployment, { tenant, out, key, json }: Expo
 }
 
 async function keyringOf(paths: readonly string[]): Promise<Keyring> {
-  return new Keyring(await Promise.all(paths.map((path) => inFile(path, () => readPublicKey(readTrustedFile(path))))));
+  return new Keyring(await Promise.all(paths.map((path) => within(path, () => readPublicKey(readTrustedFile(path))))));
 }
 
 /** A stage's keys are NAME.pub and, for retired ones, any other file that starts with NAME and ends with .pub. */

@@ -48,4 +48,4 @@ export type KeyTerms = Static<typeof KeySchema>;
 export type RouteTerms = Static<typeof RouteSchema>;
 export type CardPolicyDocument = Static<typeof PolicySchema>;
 
-export const CARD_POLICY: Document<CardPolicyDocument> = defineDocument(PolicySchema);
+export const CARD_POLICY: Document<CardPolicyDocument> = defineDocument(PolicySchema, 'operator');

@@ -4,6 +4,7 @@ import { DOCUMENTS, NO_AUTHORITY, type Projection, VERSIONS } from '../documents
 import { PROJECTOR_ID, type PromotionPolicy } from '../policies.js';
 import { type Denial, deny, type Result } from '../reasons.js';
 import { entriesOf, FIELDS } from './entries.js';
+import { shareIfLarge } from './source.js';
 
 export interface FragmentInput {
   readonly record: Bindings;
@@ -51,5 +52,5 @@ export function buildFragment({ record, payload, value, policy }: FragmentInput)
     origins: projected.projector_id === PROJECTOR_ID ? projected.origins : undefined,
     ...NO_AUTHORITY,
   });
-  return { bytes, sha256: sha256(bytes) };
+  return { bytes: shareIfLarge(bytes), sha256: sha256(bytes) };
 }

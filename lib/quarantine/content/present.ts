@@ -5,6 +5,7 @@ import type { Code } from '../../json/screen.js';
 import { DOCUMENTS, type Fragment, type PromotionReceipt } from '../documents.js';
 import { deny, type Result } from '../reasons.js';
 import { asJson, type Entry, entriesOf } from './entries.js';
+import { LARGE_BYTES } from './source.js';
 
 export interface PresentInput {
   readonly bytes: Uint8Array;
@@ -12,8 +13,10 @@ export interface PresentInput {
 }
 
 export interface Presented {
-  readonly fragment: Fragment;
-  /** The sealed block, for the model's untrusted-data channel. */
+  readonly id: string;
+  readonly bytes: Uint8Array;
+  /** Left out if it is large, because passing it between threads would block the event loop. */
+  readonly fragment: Fragment | undefined;
   readonly text: string;
 }
 
@@ -42,5 +45,5 @@ export function present({ bytes, receipt }: PresentInput): Result<Presented> {
     peer: receipt.source_agent_id,
     codes: receipt.codes as Code[],
   });
-  return { fragment, text };
+  return { id: receipt.quarantine_id, bytes, fragment: bytes.length < LARGE_BYTES ? fragment : undefined, text };
 }

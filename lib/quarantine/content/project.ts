@@ -5,7 +5,7 @@ import type { JsonValue } from '../../json/value.js';
 import type { Bindings } from '../bindings.js';
 import { DOCUMENTS, type Origin, type ProjectedItems, type Projection, VERSIONS } from '../documents.js';
 import { PROJECTOR_ID } from '../policies.js';
-import { itemsOf, LARGE_BYTES, type Source } from './source.js';
+import { itemsOf, LARGE_BYTES, type Source, shareIfLarge } from './source.js';
 
 export interface ProjectionRules {
   readonly maxItemBytes: number;
@@ -104,6 +104,6 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
     redactions: [...redactions].sort(),
     assembled_from: assembledFrom,
   };
-  const payload = DOCUMENTS.projection.write(value);
+  const payload = shareIfLarge(DOCUMENTS.projection.write(value));
   return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined, verbatim };
 }

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
 import { PACKAGE_ROOT, requireLazily } from '../../json/package-root.js';
 import { denialOf } from '../reasons.js';
@@ -8,10 +9,9 @@ import { LARGE_BYTES } from './source.js';
 
 let threads: Piscina | undefined;
 
-/** Started by the first large message. Idle threads neither stay long nor keep the process alive. */
-function startThreads(): Piscina {
-  const { Piscina } = requireLazily('piscina') as typeof import('piscina');
-  return new Piscina({
+/** A thread starts with the first large message. Idle ones neither stay long nor keep the process alive. */
+export function contentThreads(): Piscina {
+  threads ??= new (requireLazily('piscina') as typeof import('piscina')).Piscina({
     filename: join(PACKAGE_ROOT, 'dist', 'content-worker.js'),
     minThreads: 0,
     maxThreads: Math.min(4, availableParallelism()),
@@ -19,6 +19,7 @@ function startThreads(): Piscina {
     // The parent's flags, such as --input-type or a loader, are not meant for this file.
     execArgv: [],
   }).on('error', () => {});
+  return threads;
 }
 
 /** Runs a job here if its input is small, and otherwise in a worker thread. Never throws. */
@@ -28,8 +29,14 @@ export function runContent<Name extends JobName>(
   bytes: number,
 ): JobResult<Name> | Promise<JobResult<Name>> {
   if (bytes < LARGE_BYTES) return runJob([name, input]);
-  threads ??= startThreads();
-  return threads.run([name, input]).catch(denialOf);
+  return runInThread([name, input]).catch(denialOf) as Promise<JobResult<Name>>;
+}
+
+/** What comes before and after a large job is heavy too, so each gets a turn of the event loop to itself. */
+async function runInThread(job: readonly [JobName, unknown]): Promise<unknown> {
+  await nextTurn();
+  const result = await contentThreads().run(job);
+  return nextTurn(result);
 }
 
 /** Like `Promise.all`, but makes no promise for an answer that is already there. */

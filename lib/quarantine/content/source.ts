@@ -49,3 +49,20 @@ export function partTexts(items: readonly PeerItem[]): string[] {
   for (const { isPart, part } of items) if (isPart && part.type === 'text') texts.push(part.text);
   return texts;
 }
+
+/** Joins bytes into a new buffer. A large one is in shared memory, which reaches another thread without a copy. */
+export function joinBytes(pieces: readonly Uint8Array[]): Buffer {
+  const length = pieces.reduce((total, piece) => total + piece.length, 0);
+  if (length < LARGE_BYTES) return Buffer.concat(pieces, length);
+  const joined = Buffer.from(new SharedArrayBuffer(length));
+  let offset = 0;
+  for (const piece of pieces) {
+    joined.set(piece, offset);
+    offset += piece.length;
+  }
+  return joined;
+}
+
+export function shareIfLarge(bytes: Buffer): Buffer {
+  return bytes.length < LARGE_BYTES ? bytes : joinBytes([bytes]);
+}

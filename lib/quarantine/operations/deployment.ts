@@ -4,10 +4,11 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Database, Role } from '../../database/database.js';
 import { requireCurrentSchema } from '../../database/migrate.js';
 import { connectPostgres } from '../../database/postgres.js';
+import { openKeyFile } from '../../evidence/config-files.js';
 import type { Signer } from '../../evidence/keys.js';
 import { AirlockError } from '../../json/error.js';
 import { Door } from '../door.js';
-import { type Config, openKeyFile, openKeyrings, readConfig } from '../setup/config.js';
+import { type Config, openKeyrings, readConfig } from '../setup/config.js';
 import { fileSource, type SetupSource } from '../setup/open.js';
 import { type AirlockOptions, required, type Trust } from '../setup/setup.js';
 

@@ -38,7 +38,9 @@ async function expire(pipeline: Pipeline, ref: RecordRef): Promise<Fate> {
   const found = await pipeline.records().find(ref);
   if (isDenial(found)) return found;
   if (found.state !== 'QUARANTINED') return { state: 'taken' };
-  if (found.receipt === undefined) return deny('stored_evidence_invalid', 'The record has no quarantine receipt');
+  // Expiring it would let retention erase the damage unseen.
+  if (found.receipt === undefined || !found.isVerified)
+    return deny('stored_evidence_invalid', 'The record has no good quarantine receipt');
   const reached = await pipeline.promoter().move({ record: found.receipt, state: 'EXPIRED', reason: 'expired' });
   return isDenial(reached) ? reached : { state: reached.moved ? 'expired' : 'taken' };
 }

@@ -1,12 +1,13 @@
 import { chmodSync, chownSync, existsSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { signBlob } from '../../evidence/bundle.js';
+import { openKeyFile, within } from '../../evidence/config-files.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import { checkSigner } from '../../evidence/keys.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import { sha256 } from '../../json/index.js';
 import { checkPolicies, POLICY_DOCUMENTS, POLICY_NAMES, type PolicyName, type SignedPolicies } from '../policies.js';
-import { inFile, openKeyFile, openKeyrings, readConfig } from './config.js';
+import { openKeyrings, readConfig } from './config.js';
 import { CONFIG_FILES, indentedJson } from './init.js';
 import { required } from './setup.js';
 
@@ -29,7 +30,7 @@ export async function applyPolicies(folder: string, keyPath: string): Promise<Pa
   const configPath = join(folder, 'airlock.json');
   const config = await readConfig(configPath);
   const signer = await openKeyFile(keyPath, undefined);
-  await inFile(keyPath, async () =>
+  await within(keyPath, async () =>
     checkSigner(signer, required((await openKeyrings(config, configPath)).policy, 'keys.policy')),
   );
 
@@ -46,7 +47,7 @@ export async function applyPolicies(folder: string, keyPath: string): Promise<Pa
       payload = Buffer.from(payload.toString('latin1').replace(was, is), 'latin1');
       writes.set(path, payload);
     }
-    const value = await inFile(path, () => POLICY_DOCUMENTS[name].read(payload));
+    const value = await within(path, () => POLICY_DOCUMENTS[name].read(payload));
     policies[name] = { value, payload, sha256: sha256(payload), bundle: await signBlob(payload, signer) };
     writes.set(resolve(folder, pin.bundle), policies[name].bundle);
   }

@@ -27,8 +27,6 @@ import {
   type Trust,
 } from './setup.js';
 
-export { openKeyFile, within as inFile };
-
 export const CONFIG_VERSION = 'a2a-airlock.config.v1';
 
 const CLOSED = { additionalProperties: false };
@@ -63,8 +61,8 @@ const ConfigSchema = Type.Object(
 );
 
 export type Config = Static<typeof ConfigSchema>;
-export const CONFIG_DOCUMENT = defineDocument(ConfigSchema);
-const SETTINGS_DOCUMENT = defineDocument(SettingsSchema);
+export const CONFIG_DOCUMENT = defineDocument(ConfigSchema, 'operator');
+const SETTINGS_DOCUMENT = defineDocument(SettingsSchema, 'operator');
 
 /** The file holds database passwords, so it is a secret. */
 export async function readConfig(path: string): Promise<Config> {
@@ -72,7 +70,10 @@ export async function readConfig(path: string): Promise<Config> {
 }
 
 export function settingsOf(config: Pick<Config, 'settings'>, options: AirlockOptions): Settings {
-  return { ...DEFAULT_SETTINGS, ...config.settings, ...SETTINGS_DOCUMENT.check(options.settings ?? {}) };
+  const given = Object.entries(SETTINGS_DOCUMENT.check(options.settings ?? {})).filter(
+    ([, value]) => value !== undefined,
+  );
+  return { ...DEFAULT_SETTINGS, ...config.settings, ...Object.fromEntries(given) };
 }
 
 export async function openKeyrings(config: Config, configPath: string): Promise<Trust['keyrings']> {

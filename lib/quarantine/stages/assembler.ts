@@ -1,16 +1,22 @@
-import type { Batcher } from '../../database/batcher.js';
 import type { Database } from '../../database/database.js';
 import { parseTime } from '../../evidence/time.js';
 import type { Presented } from '../content/present.js';
 import { allOf, runContent } from '../content/run.js';
-import { DOCUMENTS, type PromotionReceipt } from '../documents.js';
+import { joinBytes } from '../content/source.js';
+import { DOCUMENTS, type Fragment, type PromotionReceipt } from '../documents.js';
 import type { Caller } from '../gate.js';
 import { advance, attempt, deny, isDenial, type Result } from '../reasons.js';
 import { databaseOf, type Setup } from '../setup/setup.js';
 import { load, loadHistory, type Release, type Scope, type Use } from '../store/load.js';
-import { type SignatureCheck, signatureCheck, stageBatcher } from './stage.js';
+import { type SignatureCheck, type StageQueue, signatureCheck, stageBatcher } from './stage.js';
 
-export interface Loaded extends Presented {
+export interface Sealed {
+  readonly fragment: Fragment;
+  /** The sealed block, for the model's untrusted-data channel. */
+  readonly text: string;
+}
+
+export interface Loaded extends Sealed {
   readonly outcome: 'PASS';
   /** The same `useId` had already loaded it. */
   readonly repeated: boolean;
@@ -19,7 +25,7 @@ export interface Loaded extends Presented {
 export interface History {
   readonly outcome: 'PASS';
   /** Oldest first. */
-  readonly items: readonly (Presented & { readonly id: string })[];
+  readonly items: readonly (Sealed & { readonly id: string })[];
   /** Older fragments were left out, past 1,000 of them or 32 MiB. */
   readonly truncated: boolean;
 }
@@ -37,7 +43,7 @@ const UNVERIFIED = deny('stored_evidence_invalid', 'The stored promotion receipt
 export class Assembler {
   readonly #database: Database;
   readonly #checkSignature: SignatureCheck;
-  readonly #batcher: Batcher<Loading, Result<Loaded>>;
+  readonly #batcher: StageQueue<Loading, Result<Loaded>>;
 
   constructor(setup: Setup) {
     this.#database = databaseOf(setup, 'assembler');
@@ -59,7 +65,7 @@ export class Assembler {
     const { releases, truncated } = await loadHistory(this.#database, scope);
     const items: History['items'][number][] = [];
     for (const one of await this.#open(releases, () => ({ scope }))) {
-      if (!isDenial(one)) items.push({ id: one.fragment.quarantine_id, fragment: one.fragment, text: one.text });
+      if (!isDenial(one)) items.push(withFragment({ id: one.id, text: one.text }, one));
       else if (one.reason !== 'expired') return one;
     }
     return { outcome: 'PASS', items, truncated };
@@ -70,12 +76,10 @@ export class Assembler {
     const opened = await this.#open(releases, (place) => uses[place] as Use);
     return opened.map((one, place) => {
       if (isDenial(one)) return one;
-      return {
-        outcome: 'PASS',
-        fragment: one.fragment,
-        text: one.text,
-        repeated: (releases[place] as Release).repeated,
-      };
+      return withFragment(
+        { outcome: 'PASS' as const, text: one.text, repeated: (releases[place] as Release).repeated },
+        one,
+      );
     });
   }
 
@@ -87,7 +91,7 @@ export class Assembler {
         if (isDenial(release)) return release;
         const receipt = attempt(() => readReceipt(release, expectedAt(place), now));
         if (isDenial(receipt)) return receipt;
-        const bytes = release.pieces.length === 1 ? (release.pieces[0] as Buffer) : Buffer.concat(release.pieces);
+        const bytes = release.pieces.length === 1 ? (release.pieces[0] as Buffer) : joinBytes(release.pieces);
         return runContent('present', { bytes, receipt }, bytes.length);
       }),
     );
@@ -103,4 +107,15 @@ function readReceipt(release: Release, { scope, id }: Expected, now: number): Re
     (id === undefined || receipt.quarantine_id === id);
   if (!isBound) return UNVERIFIED;
   return parseTime(receipt.expires_at) > now ? receipt : deny('expired');
+}
+
+/** A large fragment is parsed only if it is asked for, since most callers want the sealed text alone. */
+function withFragment<Rest extends object>(
+  rest: Rest,
+  { fragment, bytes }: Presented,
+): Rest & { readonly fragment: Fragment } {
+  if (fragment !== undefined) return Object.assign(rest, { fragment });
+  let parsed: Fragment | undefined;
+  const get = (): Fragment => (parsed ??= DOCUMENTS.fragment.read(bytes));
+  return Object.defineProperty(rest, 'fragment', { enumerable: true, get }) as never;
 }

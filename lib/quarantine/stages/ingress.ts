@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Dialect, Direction } from '../../a2a/body.js';
-import type { Batcher } from '../../database/batcher.js';
 import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner } from '../../evidence/receipts.js';
@@ -24,7 +23,15 @@ import type { Held, Issued, Receipted } from '../record.js';
 import { databaseOf, policyOf, required, type Setup } from '../setup/setup.js';
 import { type Holding, hold, type Taken } from '../store/hold.js';
 import { policyKeeper } from '../store/policies.js';
-import { issue, lifetime, type SignatureCheck, signatureCheck, signerOf, stageBatcher } from './stage.js';
+import {
+  issue,
+  lifetime,
+  type SignatureCheck,
+  type StageQueue,
+  signatureCheck,
+  signerOf,
+  stageBatcher,
+} from './stage.js';
 
 export interface Arrival {
   readonly raw: Buffer;
@@ -67,7 +74,7 @@ export class Ingress {
   readonly #transportSigner: ReceiptSigner | undefined;
   readonly #checkTransportSignature: SignatureCheck;
   readonly #signer: ReceiptSigner;
-  readonly #batcher: Batcher<Arrival, Result<Quarantined>>;
+  readonly #batcher: StageQueue<Arrival, Result<Quarantined>>;
 
   constructor(setup: Setup) {
     this.#database = databaseOf(setup, 'ingress');

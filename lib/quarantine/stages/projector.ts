@@ -1,17 +1,16 @@
-import type { Batcher } from '../../database/batcher.js';
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import type { Projected, ProjectionRules } from '../content/project.js';
 import { allOf, asBuffer, runContent } from '../content/run.js';
 import { advance, type Result } from '../reasons.js';
 import { type Held, type IssuedProjection, sizeOf, sourcesOf } from '../record.js';
 import { policyOf, required, type Setup } from '../setup/setup.js';
-import { signerOf, stageBatcher } from './stage.js';
+import { type StageQueue, signerOf, stageBatcher } from './stage.js';
 
 /** Turns quarantined bytes into a signed, typed view of them: cleaned, redacted and split into bounded items. */
 export class Projector {
   readonly #rules: ProjectionRules;
   readonly #signer: ReceiptSigner;
-  readonly #batcher: Batcher<Held, Result<IssuedProjection>>;
+  readonly #batcher: StageQueue<Held, Result<IssuedProjection>>;
 
   constructor(setup: Setup) {
     this.#signer = signerOf(setup, 'projection');

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Batcher } from '../../database/batcher.js';
 import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
@@ -23,7 +22,7 @@ import { databaseOf, policyOf, type Setup } from '../setup/setup.js';
 import { decide, type Unmoved } from '../store/decide.js';
 import { policyKeeper } from '../store/policies.js';
 import { outcomeOf, rejection } from './records.js';
-import { type SignatureCheck, signatureCheck, signerOf, stageBatcher } from './stage.js';
+import { type SignatureCheck, type StageQueue, signatureCheck, signerOf, stageBatcher } from './stage.js';
 
 /** A record with the evidence for its promotion. */
 export interface Candidate {
@@ -60,8 +59,8 @@ export class Promoter {
   readonly #keepPolicy: () => Promise<unknown>;
   readonly #signer: ReceiptSigner;
   readonly #checks: Readonly<Record<keyof Candidate, SignatureCheck>>;
-  readonly #candidates: Batcher<Candidate, Result<Reached>>;
-  readonly #moves: Batcher<Move, Result<Reached>>;
+  readonly #candidates: StageQueue<Candidate, Result<Reached>>;
+  readonly #moves: StageQueue<Move, Result<Reached>>;
 
   constructor(setup: Setup) {
     this.#signer = signerOf(setup, 'promotion');

@@ -1,18 +1,19 @@
-import type { Batcher } from '../../database/batcher.js';
 import type { Database } from '../../database/database.js';
 import type { Signed } from '../../evidence/receipts.js';
 import { sha256 } from '../../json/index.js';
 import type { Code } from '../../json/screen.js';
 import { DOCUMENTS } from '../documents.js';
-import { advance, attempt, type Denial, deny, isDenial, isReason, type Result } from '../reasons.js';
+import { attempt, type Denial, deny, isDenial, isReason, type Result } from '../reasons.js';
 import { type Held, type Promoted, type Receipted, type RecordRef, refOf } from '../record.js';
 import { required, type Setup } from '../setup/setup.js';
-import { readRawMessage, readRecords, type Standing } from '../store/read.js';
-import { type SignatureCheck, signatureCheck, stageBatcher } from './stage.js';
+import { readRawMessage, readRecords, type Standing, type StoredRecord } from '../store/read.js';
+import { type SignatureCheck, type StageQueue, signatureCheck, stageBatcher } from './stage.js';
 
 export interface Found extends Standing {
-  /** Verified. Missing once the record has been erased. */
+  /** Missing once the record has been erased. */
   readonly receipt: Receipted | undefined;
+  /** Only a revocation may go on without this, since it is most needed after a key has been revoked. */
+  readonly isVerified: boolean;
 }
 
 const UNVERIFIED = deny('stored_evidence_invalid', 'The stored quarantine receipt does not verify for this record');
@@ -36,7 +37,7 @@ export class Records {
   readonly #setup: Setup;
   readonly #database: Database;
   readonly #checkSignature: SignatureCheck;
-  readonly #batcher: Batcher<RecordRef, Result<Found>>;
+  readonly #batcher: StageQueue<RecordRef, Result<Found>>;
 
   constructor(setup: Setup) {
     const { projector, validator, promoter } = setup.databases;
@@ -54,7 +55,9 @@ export class Records {
   async findWaiting(ref: RecordRef): Promise<Result<Receipted | Promoted>> {
     const found = await this.find(ref);
     if (isDenial(found)) return found;
-    if (found.state !== 'QUARANTINED' || found.receipt === undefined) return outcomeOf(found, ref.id);
+    if (found.receipt === undefined) return outcomeOf(found, ref.id);
+    if (!found.isVerified) return UNVERIFIED;
+    if (found.state !== 'QUARANTINED') return outcomeOf(found, ref.id);
     return found.receipt.value.chunk === 'streamed' ? deny('incomplete_artifact', undefined, ref.id) : found.receipt;
   }
 
@@ -78,19 +81,18 @@ export class Records {
 
   async #run(refs: RecordRef[]): Promise<Result<Found>[]> {
     const stored = await readRecords(this.#database, refs);
-    const erased = deny('expired');
-    const signed = stored.map((one): Result<Signed> => (isDenial(one) ? one : (one.receipt ?? erased)));
-    const verified = await advance<Signed, Signed>(signed, (live) => this.#checkSignature(live, (one) => one));
-    return stored.map((one, place) => {
-      const receipt = verified[place] as Result<Signed>;
-      if (isDenial(one) || receipt === erased) return isDenial(one) ? one : { ...one, receipt: undefined };
-      return isDenial(receipt) ? receipt : attempt(() => bind(one, receipt, refs[place] as RecordRef));
-    });
+    const receipts = stored.flatMap((one) => (isDenial(one) ? [] : (one.receipt ?? [])));
+    const verified = new Set(this.#checkSignature(receipts, (one) => one));
+    return stored.map((one, place) =>
+      isDenial(one) ? one : attempt(() => bind(one, verified, refs[place] as RecordRef)),
+    );
   }
 }
 
-function bind(standing: Standing, signed: Signed, { tenant, id }: RecordRef): Result<Found> {
+function bind(stored: StoredRecord, verified: ReadonlySet<Result<Signed>>, { tenant, id }: RecordRef): Result<Found> {
+  const signed = stored.receipt;
+  if (signed === undefined) return { ...stored, receipt: undefined, isVerified: false };
   const value = DOCUMENTS.quarantine.read(signed.payload);
   if (value.tenant_id !== tenant || value.quarantine_id !== id) return UNVERIFIED;
-  return { ...standing, receipt: { value, signed, sha256: sha256(signed.payload) } };
+  return { ...stored, receipt: { value, signed, sha256: sha256(signed.payload) }, isVerified: verified.has(signed) };
 }

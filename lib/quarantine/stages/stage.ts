@@ -3,6 +3,7 @@ import { Batcher } from '../../database/batcher.js';
 import type { Document } from '../../evidence/document.js';
 import { ReceiptSigner, ReceiptVerifier, type Signed } from '../../evidence/receipts.js';
 import { sha256 } from '../../json/index.js';
+import { LARGE_BYTES } from '../content/source.js';
 import { type Denial, denialOf, deny, type Result } from '../reasons.js';
 import type { Issued } from '../record.js';
 import { required, type Setup, type Stage } from '../setup/setup.js';
@@ -10,16 +11,22 @@ import { required, type Setup, type Stage } from '../setup/setup.js';
 /** Past these, a larger batch saves nothing more, and holds up the event loop for longer. */
 const BATCH_LIMITS = { maxItems: 256, maxBytes: 1024 * 1024 };
 
-/** A batcher whose calls never reject: what a batch throws becomes the denial of each call in it. */
+export type StageQueue<In, Out> = Pick<Batcher<In, Out>, 'add'>;
+
+/**
+ * A queue whose calls never reject: what a batch throws becomes the denial of each call in it. Large messages take
+ * turns among themselves, so that small ones never wait behind them.
+ */
 export function stageBatcher<In, Out>(
   { telemetry }: Setup,
   name: string,
   run: (items: In[]) => Promise<Result<Out>[]>,
-): Batcher<In, Result<Out>> {
-  return new Batcher(
-    (items) => telemetry.batch(name, items.length, () => run(items)).catch((error) => items.map(() => denialOf(error))),
-    BATCH_LIMITS,
-  );
+): StageQueue<In, Result<Out>> {
+  const runSafely = (items: In[]): Promise<Result<Out>[]> =>
+    telemetry.batch(name, items.length, () => run(items)).catch((error) => items.map(() => denialOf(error)));
+  const small = new Batcher(runSafely, BATCH_LIMITS);
+  const large = new Batcher(runSafely, { maxItems: 1, maxLanes: 4 });
+  return { add: (item, bytes = 0) => (bytes < LARGE_BYTES ? small : large).add(item, bytes) };
 }
 
 export function signerOf({ signers, settings }: Setup, stage: Stage): ReceiptSigner {

@@ -1,6 +1,5 @@
 import { A2A_KEYS } from '../../a2a/keys.js';
 import { type Classifier, classify } from '../../boundary/classifier.js';
-import type { Batcher } from '../../database/batcher.js';
 import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner } from '../../evidence/receipts.js';
@@ -14,7 +13,7 @@ import { type Held, type Issued, type IssuedProjection, refOf, sizeOf, sourcesOf
 import { type AirlockOptions, databaseOf, policyOf, type Setup } from '../setup/setup.js';
 import { policyKeeper } from '../store/policies.js';
 import { readPrecedingText } from '../store/read.js';
-import { issue, lifetime, signerOf, stageBatcher } from './stage.js';
+import { issue, lifetime, type StageQueue, signerOf, stageBatcher } from './stage.js';
 
 export interface Validating {
   readonly held: Held;
@@ -36,9 +35,9 @@ export class Validator {
   readonly #database: Database;
   readonly #keepPolicy: () => Promise<unknown>;
   readonly #signer: ReceiptSigner;
-  readonly #screenings: Batcher<Validating, Result<Screened>>;
-  readonly #verdicts: Batcher<Screened, Verdict>;
-  readonly #batcher: Batcher<Validating, Verdict>;
+  readonly #screenings: StageQueue<Validating, Result<Screened>>;
+  readonly #verdicts: StageQueue<Screened, Verdict>;
+  readonly #batcher: StageQueue<Validating, Verdict>;
 
   constructor(setup: Setup) {
     this.#signer = signerOf(setup, 'validation');
