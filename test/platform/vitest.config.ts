@@ -7,6 +7,8 @@ process.execPath = process.env.AIRLOCK_TEST_NODE ?? process.execPath;
 export default defineConfig({
   test: {
     include: ['test/{platform,json,screen,boundary}/**/*.test.ts', 'test/evidence/{receipts,document}.test.ts'],
+    // Under an emulator, a process's peak memory is the emulator's.
+    testNamePattern: process.env.AIRLOCK_TEST_NODE ? /^(?!.*peak memory)/ : undefined,
     setupFiles: ['test/platform/setup.ts'],
     testTimeout: 600_000,
     maxWorkers: '100%',
