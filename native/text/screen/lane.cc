@@ -148,8 +148,11 @@ void Lane::Interrupted(uint32_t offset) {
   AppendVisible(words_, begin, cleaned_end_, scratch_);
   cleaned_->Add(scratch_, Locate(begin));
   // That lane decodes all of this, so this one need not.
-  for (uint32_t block = offset / 64 + 1; block < cleaned_end_ / 64; ++block)
-    words_.escapes[block] = words_.runs[block] = 0;
+  for (uint32_t at = offset; at < cleaned_end_; at = (at | 63) + 1) {
+    const uint64_t covered = ~uint64_t{0} >> (64 - std::min(cleaned_end_ - at, 64u)) << at % 64;
+    words_.escapes[at / 64] &= ~covered;
+    words_.runs[at / 64] &= ~covered;
+  }
 }
 
 void Lane::Concealed(uint32_t offset, bool strong) {
