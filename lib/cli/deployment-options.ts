@@ -13,7 +13,7 @@ export interface DeploymentOptions {
   readonly options?: string;
 }
 
-export function configOption(): Option {
+function configOption(): Option {
   return new Option('--config <path>', 'the configuration file, or its folder')
     .env('AIRLOCK_CONFIG')
     .default('airlock.json');

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type CanonicalizeOptions, canonicalize, sha256 } from '../../json/index.js';
+import { type CanonicalizeOptions, canonicalize } from '../../json/canonicalize.js';
+import { sha256 } from '../../json/sha256.js';
 import { reportRefusal } from '../answer.js';
 import { print, printJson, readInput } from '../io.js';
 

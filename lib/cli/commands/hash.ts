@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Command } from 'commander';
-import { canonicalize, sha256 } from '../../json/index.js';
+import { canonicalize } from '../../json/canonicalize.js';
+import { sha256 } from '../../json/sha256.js';
 import { reportRefusal } from '../answer.js';
 import { escapeLine, print, printJson, readInput, streamInput } from '../io.js';
 

@@ -24,7 +24,7 @@ export interface ConfigFile {
 }
 
 /** The file named, or a folder's airlock.json, and then the operator.json beside it. */
-export function configPaths(given: string): [string, ...string[]] {
+function configPaths(given: string): [string, ...string[]] {
   const path = resolve(given);
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory();
   const folder = isFolder ? path : dirname(path);
