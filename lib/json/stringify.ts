@@ -70,7 +70,9 @@ class ValueCheck {
       return unsupported('a Map, Set, typed array or other built-in object');
     }
     let position = 0;
-    for (const key of Object.keys(object)) {
+    // In this form V8 reads each member by its place in the object, with no look-up and no array of keys.
+    for (const key in object) {
+      if (!hasOwn.call(object, key)) continue;
       const member = (object as Record<string, unknown>)[key];
       if (member === undefined) continue;
       this.#bytesLeft -= key.length;
@@ -83,14 +85,14 @@ class ValueCheck {
   }
 }
 
-const describeObject = Object.prototype.toString;
+const { toString: describeObject, hasOwnProperty: hasOwn } = Object.prototype;
 
 function afterToJson(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  // An invalid Date would turn itself into null.
-  if (value instanceof Date && Number.isNaN(value.getTime())) return Number.NaN;
   const { toJSON } = value as { toJSON?: unknown };
-  return typeof toJSON === 'function' ? toJSON.call(value) : value;
+  if (typeof toJSON !== 'function') return value;
+  // An invalid Date would turn itself into null.
+  return value instanceof Date && Number.isNaN(value.getTime()) ? Number.NaN : toJSON.call(value);
 }
 
 function stringifyWithBigInts(given: unknown): string {

@@ -70,9 +70,10 @@ export function readClaims(served: ServedCard, rule: PayloadRule): Claims {
 }
 
 /** What the card asks for as it was served, signed or not. */
-export function servedAuthentication({ body }: ServedCard): readonly SecurityRequirement[] {
-  const { securityRequirements = body.security_requirements ?? null, security = null } = body;
-  const fields = project({ securityRequirements, security }, AUTHENTICATION, 'spec').value;
+export function servedAuthentication({ whole }: ServedCard): readonly SecurityRequirement[] {
+  const { securityRequirements = whole.security_requirements, security } = whole;
+  const served = { securityRequirements: securityRequirements ?? [], security: security ?? [] };
+  const fields = project(served, AUTHENTICATION, 'spec').value;
   return alternatives(fields, fields);
 }
 
@@ -106,6 +107,16 @@ function legacyInterfaces(card: LegacyFields): CardInterface[] {
 
 function readRequirement({ schemes = {} }: { schemes?: Record<string, { list?: string[] }> }): SecurityRequirement {
   return Object.fromEntries(Object.entries(schemes).map(([name, scopes]) => [name, scopes.list ?? []]));
+}
+
+/** Whether both ask for the same, in any order. They are usually written alike, which is quicker to see. */
+export function isSameAuthentication(
+  one: readonly SecurityRequirement[],
+  other: readonly SecurityRequirement[],
+): boolean {
+  if (one.length !== other.length) return false;
+  if (one.length === 0 || JSON.stringify(one) === JSON.stringify(other)) return true;
+  return describeAuthentication(one).join() === describeAuthentication(other).join();
 }
 
 /** One line for each alternative, the same whatever order its schemes and scopes were written in. */

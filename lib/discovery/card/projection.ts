@@ -53,6 +53,17 @@ class Projector {
       if (key === 'signatures' && this.#path.length === 0) continue;
       const served = object[key] as JsonValue;
       const field = shape.fields.get(key);
+      // Most fields are plain text under their own name, with nothing to refuse or leave out.
+      if (
+        typeof served === 'string' &&
+        served !== '' &&
+        field?.shape.kind === 'string' &&
+        key === field.name &&
+        !shape.oneOf
+      ) {
+        result[key] = served;
+        continue;
+      }
       const mark = this.#enter({ key, position });
       if (field === undefined || served === null) {
         this.#omit(mark, !isEmpty(served));
@@ -106,14 +117,16 @@ class Projector {
   }
 
   #map(object: JsonObject, shape: Shape | undefined): JsonObject {
-    const entries: [string, JsonValue][] = [];
+    let result: JsonObject = {};
     let position = 0;
     for (const key in object) {
       const value = this.#entry({ key, position: position++ }, object[key] as JsonValue, shape);
-      if (value !== undefined) entries.push([key, value]);
+      if (value === undefined) continue;
+      // Assigning would take this key for the prototype.
+      if (key === '__proto__') result = { ...result, [key]: value };
+      else result[key] = value;
     }
-    // Assigning would take a `__proto__` key for the prototype.
-    return Object.fromEntries(entries);
+    return result;
   }
 
   #entry(step: PathStep, served: JsonValue, shape: Shape | undefined): JsonValue | undefined {
@@ -139,8 +152,8 @@ class Projector {
   #omit(mark: number, losesMeaning: boolean): void {
     this.omitted.length = mark;
     this.omitted.push(this.#here());
-    const field = this.#keyAt(0) === 'skills' ? this.#keyAt(2) : this.#keyAt(0);
-    if (losesMeaning && SECURITY_FIELD.test(field)) this.erasesSecurity = true;
+    if (!losesMeaning || this.erasesSecurity) return;
+    this.erasesSecurity = SECURITY_FIELD.test(this.#keyAt(this.#keyAt(0) === 'skills' ? 2 : 0));
   }
 
   #keyAt(depth: number): string {
@@ -150,8 +163,8 @@ class Projector {
 
   #here(): string {
     let text = this.#written.at(-1) ?? '';
-    for (const step of this.#path.slice(this.#written.length)) {
-      text = extendPath(text, step, CARD_KEYS);
+    for (let depth = this.#written.length; depth < this.#path.length; depth++) {
+      text = extendPath(text, this.#path[depth] as PathStep, CARD_KEYS);
       this.#written.push(text);
     }
     return text;

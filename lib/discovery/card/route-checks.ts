@@ -1,5 +1,5 @@
 import { httpsUrl } from '../url.js';
-import { type Claims, describeAuthentication, readClaims, servedAuthentication } from './claims.js';
+import { type Claims, isSameAuthentication, readClaims, servedAuthentication } from './claims.js';
 import type { RouteTerms } from './policy-document.js';
 import { CARD_REASONS, type CardDenial, type CardReason, denyCard } from './reasons.js';
 import type { ServedCard } from './served-card.js';
@@ -64,9 +64,7 @@ export function settleAuthentication(
 ): Authentication | CardDenial {
   const servedAsks = (expected: Claims['authentication']): boolean => {
     const whole = rule === 'digest' || card.projection(rule).omitted.length === 0;
-    const authentication = whole ? signed.authentication : servedAuthentication(card);
-    if (authentication.length === 0) return expected.length === 0;
-    return describeAuthentication(authentication).join() === describeAuthentication(expected).join();
+    return isSameAuthentication(whole ? signed.authentication : servedAuthentication(card), expected);
   };
   if (pinned !== undefined) return servedAsks(pinned) ? pinned : denyCard('card_authentication_differs');
   // A payload that pruning would leave alone may be what pruning left of a fuller card, whichever rule matched it.

@@ -22,7 +22,7 @@ function asServed({ signatures: _, ...value }: JsonObject): Projection {
 /** A well-formed card that nothing vouches for yet. Each payload is worked out when first asked for. */
 export class ServedCard {
   readonly signatures: readonly JsonValue[];
-  readonly #whole: JsonObject;
+  readonly whole: JsonObject;
   readonly #projections: Partial<Record<PayloadRule, Projection>>;
   readonly #payloads: Partial<Record<PayloadRule, Buffer>> = {};
 
@@ -33,7 +33,7 @@ export class ServedCard {
     if (signatures !== null && !Array.isArray(signatures)) {
       throw new AirlockError('card_malformed', "The card's signatures must be an array.", { path: 'signatures' });
     }
-    this.#whole = value;
+    this.whole = value;
     this.signatures = signatures ?? [];
     // Projecting checks the types, which must hold whatever rule the signer used.
     this.#projections = { pruned: project(value, CARD, 'pruned') };
@@ -45,7 +45,7 @@ export class ServedCard {
   }
 
   projection(rule: PayloadRule): Projection {
-    this.#projections[rule] ??= rule === 'served' ? asServed(this.#whole) : project(this.#whole, CARD, rule);
+    this.#projections[rule] ??= rule === 'served' ? asServed(this.whole) : project(this.whole, CARD, rule);
     return this.#projections[rule];
   }
 

@@ -1,4 +1,5 @@
 import type { KeyObject } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { AirlockError } from '../../json/error.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/value.js';
 import { signingInput, verifyJws } from './algorithms.js';
@@ -118,7 +119,20 @@ export function readJws(entry: JsonValue): Jws | undefined {
   return { kid, alg, jku: jku ?? undefined, encodedHeader: entry.protected, signature };
 }
 
+/** A signer writes the same header on every card that it signs with one key. */
+let headers: LRUCache<string, JsonObject> | undefined;
+
 function readHeader(encoded: string): JsonObject | undefined {
+  headers ??= new LRUCache({ max: 1024, maxSize: 256 * 1024, sizeCalculation: (_, key) => key.length });
+  let header = headers.get(encoded);
+  if (header === undefined) {
+    header = parseHeader(encoded);
+    if (header !== undefined) headers.set(encoded, header);
+  }
+  return header;
+}
+
+function parseHeader(encoded: string): JsonObject | undefined {
   const bytes = decodeBase64Url(encoded);
   try {
     const header = bytes && parseCardJson(bytes);
