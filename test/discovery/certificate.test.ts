@@ -125,7 +125,8 @@ describe.skipIf(!hasOpenssl)('path validation', () => {
 
   test('matches the host against alternative names only', () => {
     const { chain } = root.leaf({ name: 'cn.test', ...named('DNS:*.a.test,IP:127.0.0.1') });
-    const at = (host: string) => verdict(chain, { purpose: 'server', host });
+    const at = (host?: string) => verdict(chain, { purpose: 'server', host });
+    expect(at(undefined)).toContain('certificate_host_mismatch');
     expect(['b.a.test', '127.0.0.1'].map(at)).toEqual(['PASS', 'PASS']);
     expect(['cn.test', 'c.b.a.test', '127.0.0.2'].map(at)).toEqual(Array(3).fill('certificate_host_mismatch'));
   });

@@ -74,7 +74,12 @@ function checkLeaf({ keyUsage, x509 }: Certificate, { purpose, host }: PathOptio
   if (keyUsage?.some((usage) => PURPOSES[purpose].keyUsage.includes(usage)) === false) {
     return deny('certificate_purpose_mismatch');
   }
-  if (host === undefined) return undefined;
+  if (host === undefined) {
+    // Otherwise any server of the same CA could stand in for this one.
+    return purpose === 'server'
+      ? deny('certificate_host_mismatch', 'A server is checked against a `host`, and none was given.')
+      : undefined;
+  }
   const match = ipFamily(host)
     ? x509.checkIP(host)
     : x509.checkHost(host, { subject: 'never', partialWildcards: false });

@@ -10,7 +10,7 @@ export interface CertificateOptions extends CrlLimits {
   /** PEM or DER is read anew at each call, and a `Crl` only once. */
   readonly crls: readonly (Crl | Uint8Array | string)[];
   readonly purpose: 'server' | 'client';
-  /** A DNS name or an IP address that the leaf must list among its alternative names. */
+  /** A DNS name or an IP address that the leaf must list among its alternative names. Required for a server. */
   readonly host?: string;
   /** Ask for no CRL about intermediate CAs. Default: false. */
   readonly leafOnly?: boolean;
