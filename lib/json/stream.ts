@@ -22,6 +22,9 @@ export interface StreamFunctions {
   closeStream(stream: NativeStream<unknown>): void;
 }
 
+/** Up to this size the work holds the event loop for less time than handing it to the pool does. */
+const INLINE_BYTES = 8 * 1024;
+
 /** Feeds the whole source to a stream on Node's thread pool. At a refusal it stops reading, which closes the source. */
 export function drain<Result>(
   source: ByteSource,
@@ -43,13 +46,21 @@ async function feed<Result>(
   stream: NativeStream<Result>,
   options: (JsonOptions & StreamOptions) | undefined,
 ): Promise<Result> {
-  const { advanceStreamOnPool, closeStream } = addon<StreamFunctions>();
+  const { advanceStream, advanceStreamOnPool, closeStream } = addon<StreamFunctions>();
   const explain = (thrown: unknown): never => {
     throw explainRefusal(thrown, options);
   };
   try {
     options?.signal?.throwIfAborted();
     if (ArrayBuffer.isView(source)) {
+      if (source.byteLength <= INLINE_BYTES) {
+        try {
+          advanceStream(stream, source);
+          return advanceStream(stream);
+        } catch (thrown) {
+          explain(thrown);
+        }
+      }
       // Before any await, so that the result is of the bytes as they were at the call.
       await advanceStreamOnPool(stream, source).catch(explain);
     } else {
