@@ -7,10 +7,9 @@ import {
   verifyAgentCardSignature,
 } from '@a2a-js/sdk';
 import { type CardAlgorithm, type CardPolicy, loadCardPolicy, pinAgentCard, verifyAgentCard } from 'a2a-airlock';
-import { Bench } from 'tinybench';
 import { JWS_ALGORITHMS, signingInput } from '../lib/discovery/card/algorithms.js';
 import { CARD, CARD_URL, GUARDED_CARD, SKILL, signPolicy } from '../test/cards/fixtures.js';
-import { measure, median, QUICK } from './support/measure.js';
+import { measure, measureAsync } from './support/measure.js';
 import { formatRatio, printMachine, printTable, printTarget } from './support/report.js';
 
 interface Case {
@@ -46,14 +45,6 @@ function makeKeys(algorithm: CardAlgorithm): { privateKey: KeyObject; publicKey:
 function inTurn<Item>(items: readonly Item[]): () => Item {
   let turn = 0;
   return () => items[turn++ % items.length] as Item;
-}
-
-/** Seconds per call. The SDK's check is asynchronous; each call is awaited, as a request handler would. */
-async function measureAsync(call: () => Promise<void>): Promise<number> {
-  const bench = new Bench({ time: QUICK ? 5 : 120, warmupTime: QUICK ? 5 : 120, throws: true });
-  for (let round = 0; round < (QUICK ? 1 : 3); round++) bench.add(`round ${round}`, call);
-  const tasks = await bench.run();
-  return median(tasks.map(({ result }) => (result.state === 'completed' ? result.latency.mean / 1000 : Number.NaN)));
 }
 
 async function pinnedPolicy(bytes: Buffer, publicKey: KeyObject): Promise<CardPolicy> {

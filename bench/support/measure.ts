@@ -25,6 +25,15 @@ export function measure<Name extends string>(contenders: Record<Name, () => unkn
   return Object.fromEntries(entries.map(({ name, rounds }) => [name, median(rounds)])) as Record<Name, number>;
 }
 
+/** Seconds per call, each awaited before the next, as a request handler would. */
+export async function measureAsync(call: () => unknown, roundMs: number = ROUND_MS): Promise<number> {
+  const time = Math.min(roundMs, ROUND_MS);
+  const bench = new Bench({ time, warmupTime: time, iterations: 3, warmupIterations: 1, throws: true });
+  for (let round = 0; round < ROUNDS; round++) bench.add(`round ${round}`, call, { async: true });
+  const tasks = await bench.run();
+  return median(tasks.map(({ result }) => (result.state === 'completed' ? result.latency.mean / 1000 : Number.NaN)));
+}
+
 /** Returns how many calls fill a batch. */
 function warmUp(call: () => unknown): number {
   const start = performance.now();

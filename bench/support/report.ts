@@ -2,6 +2,9 @@ import { cpus } from 'node:os';
 import { activeKernel } from 'a2a-airlock';
 import type { Input } from './inputs.js';
 import { geometricMean, measure, QUICK } from './measure.js';
+import { recordRatio } from './ratios.js';
+
+let lastTable = '';
 
 export function printMachine(): void {
   console.log(`${cpus()[0]?.model}, ${cpus().length} cores, Node ${process.version}, kernel ${activeKernel()}`);
@@ -10,6 +13,7 @@ export function printMachine(): void {
 
 /** Prints Markdown, with the first column to the left and the rest to the right. */
 export function printTable(title: string, header: readonly string[], rows: readonly (readonly string[])[]): void {
+  lastTable = title;
   const widths = header.map((name, column) => Math.max(3, name.length, ...rows.map((row) => row[column]?.length ?? 0)));
   const line = (cells: readonly string[]): string =>
     `| ${widths.map((width, column) => (cells[column] ?? '')[column === 0 ? 'padEnd' : 'padStart'](width)).join(' | ')} |`;
@@ -21,7 +25,9 @@ export const formatRatio = (ratio: number): string => `${ratio.toFixed(2)}×`;
 export const formatThroughput = (bytes: number, seconds: number): string =>
   `${(bytes / seconds / 1e6).toFixed(0)} MB/s`;
 
+/** Sums up the table printed last, and records the ratio for the chart. */
 export function printTarget(what: string, ratio: number, target: number): void {
+  if (!QUICK) recordRatio({ table: lastTable, what, ratio });
   console.log(`${what}: ${formatRatio(ratio)}, target ${target}×: ${ratio >= target ? 'met' : 'MISSED'}`);
 }
 
