@@ -60,7 +60,8 @@ const cliPage = (): string => `${NOTICE}
 
 It exits with 0 if it passed, 1 if something was refused or flagged, and 2 on wrong usage or if it could not tell. Peer
 text is escaped before it reaches the terminal. [Production](production.md), [Operations](operations.md),
-[Boundary](boundary.md#commands), [Agent Cards](cards.md#commands) and [Keys](keys.md) show the commands in use.
+[JSON](json.md#commands), [Boundary](boundary.md#commands), [Agent Cards](cards.md#commands) and [Keys](keys.md)
+show the commands in use.
 
 ${commandSections([]).join('\n')}`;
 

@@ -1,2 +1,1 @@
-export type { BodyKind, Dialect, Direction, PeerBody, PeerItem, PeerPart, TaskState } from './body.js';
-export { type ReadOptions, readBody } from './read.js';
+export type { BodyKind, Dialect, Direction, TaskState } from './body.js';

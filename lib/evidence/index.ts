@@ -1,7 +1,6 @@
 export { signBlob, verifyBlob } from './bundle.js';
 export type { Document } from './document.js';
 export {
-  checkSigner,
   encryptPrivateKey,
   generateKeyPair,
   Keyring,
@@ -13,7 +12,6 @@ export {
 export type { DenialOutcome } from './outcome.js';
 export type { PolicySource } from './policy.js';
 export {
-  headDigestOf,
   ReceiptSigner,
   type ReceiptSignerOptions,
   ReceiptVerifier,
