@@ -13,6 +13,8 @@ interface Waiting<In, Out> {
   readonly reject: (error: unknown) => void;
 }
 
+const itemOf = <In>({ item }: Waiting<In, never>): In => item;
+
 /** Two keep this process and the server busy together. More would only make each batch smaller. */
 const EAGER_LANES = 2;
 
@@ -84,8 +86,9 @@ export class Batcher<In, Out> {
 
   async #settle(batch: Waiting<In, Out>[]): Promise<void> {
     try {
-      const results = await this.#run(batch.map((waiting) => waiting.item));
-      for (const [index, waiting] of batch.entries()) waiting.resolve(results[index] as Out);
+      const results = await this.#run(batch.map(itemOf));
+      let next = 0;
+      for (const waiting of batch) waiting.resolve(results[next++] as Out);
     } catch (error) {
       for (const waiting of batch) waiting.reject(error);
     }

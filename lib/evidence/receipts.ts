@@ -75,7 +75,10 @@ export class ReceiptSigner {
       }),
     );
     const head = { sha256: sha256(payload), payload, bundle: await signBlob(payload, this.#signer, this.#options) };
-    return tree.proofs(head.sha256).map((bundle, index) => ({ payload: payloads[index] as Buffer, bundle, head }));
+    const signed: Signed[] = [];
+    for (const bundle of tree.proofs(head.sha256))
+      signed.push({ payload: payloads[signed.length] as Buffer, bundle, head });
+    return signed;
   }
 }
 
@@ -90,6 +93,9 @@ interface VerifiedHead {
 
 const MAX_CACHED_HEAD_BYTES = 2 * 1024 * 1024;
 const NO_ANCHOR = -1;
+
+const payloadOf = ({ payload }: Signed): Buffer => payload;
+const bundleOf = ({ bundle }: Signed): Buffer => bundle;
 
 export class ReceiptVerifier {
   readonly #stage: string;
@@ -108,24 +114,23 @@ export class ReceiptVerifier {
   verify(signed: readonly Signed[]): boolean[] {
     const anchors: Buffer[] = [];
     const anchorOf = this.#findAnchors(signed, anchors);
-    if (anchors.length > 0) {
-      const payloads = signed.map(({ payload }) => payload);
-      const proofs = signed.map(({ bundle }) => bundle);
-      checkProofs(payloads, proofs, anchors, anchorOf);
+    if (anchors.length > 0) checkProofs(signed.map(payloadOf), signed.map(bundleOf), anchors, anchorOf);
+    const verdicts: boolean[] = [];
+    for (const { payload, bundle } of signed) {
+      const isProved = anchorOf[verdicts.length] !== NO_ANCHOR;
+      const isSigned = isProved || (!isProof(bundle) && verifyBlob(payload, bundle, this.#keyring) !== undefined);
+      verdicts.push(isSigned && asHead(payload) === undefined);
     }
-    return signed.map(({ payload, bundle }, index) => {
-      if (asHead(payload) !== undefined) return false;
-      if (anchorOf[index] !== NO_ANCHOR) return true;
-      return !isProof(bundle) && verifyBlob(payload, bundle, this.#keyring) !== undefined;
-    });
+    return verdicts;
   }
 
   /** Adds an anchor for each good head, and tells which anchor is each receipt's. */
   #findAnchors(signed: readonly Signed[], anchors: Buffer[]): Int32Array {
     const anchorOf = new Int32Array(signed.length).fill(NO_ANCHOR);
     const seen = new Map<string, { head: SignedHead; anchor: number }>();
-    signed.forEach(({ head }, index) => {
-      if (!head) return;
+    for (let index = 0; index < signed.length; index++) {
+      const head = signed[index]?.head;
+      if (!head) continue;
       let entry = seen.get(head.sha256);
       if (entry === undefined || !isSameHead(entry.head, head)) {
         const good = this.#verifyHead(head);
@@ -134,7 +139,7 @@ export class ReceiptVerifier {
         seen.set(head.sha256, entry);
       }
       anchorOf[index] = entry.anchor;
-    });
+    }
     return anchorOf;
   }
 

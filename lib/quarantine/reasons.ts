@@ -145,22 +145,10 @@ export function denialOf(error: unknown): Denial {
   return deny(error.offset === undefined ? 'internal_error' : 'invalid_json', error.message);
 }
 
-/** Runs `step` on the results that are not denials yet, and puts its answers in their places. */
-export async function advance<In extends object, Out>(
-  results: readonly Result<In>[],
-  step: (live: In[]) => Result<Out>[] | Promise<Result<Out>[]>,
-): Promise<Result<Out>[]> {
-  const live = results.filter((result): result is In => !isDenial(result));
-  const answers = live.length === 0 ? [] : await step(live);
-  if (live.length === results.length) return answers;
-  let next = 0;
-  return results.map((result) => (isDenial(result) ? result : (answers[next++] as Result<Out>)));
-}
-
 /** A step's answer for one item, which a throw turns into that item's denial alone. */
-export function attempt<Value>(step: () => Result<Value>): Result<Value> {
+export function attempt<Value, Input = undefined>(step: (input: Input) => Result<Value>, input?: Input): Result<Value> {
   try {
-    return step();
+    return step(input as Input);
   } catch (error) {
     return denialOf(error);
   }

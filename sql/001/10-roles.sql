@@ -26,9 +26,8 @@ CREATE TABLE airlock.logins (
   tenants text[] -- NULL for every tenant
 );
 
--- NULL for every tenant. It asks for session_user, which SET ROLE cannot change.
-CREATE FUNCTION airlock.reachable_tenants() RETURNS text[]
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+-- NULL for every tenant. It asks for session_user, which SET ROLE cannot change, and must run as the owner.
+CREATE FUNCTION airlock.tenants_of_login() RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
   reachable text[];
 BEGIN
@@ -37,10 +36,13 @@ BEGIN
   RETURN CASE WHEN pg_has_role(session_user, current_user, 'MEMBER') THEN NULL ELSE '{}'::text[] END;
 END $$;
 
+CREATE FUNCTION airlock.reachable_tenants() RETURNS text[]
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'SELECT airlock.tenants_of_login()';
+
 -- For functions that run as the owner, to which row-level security does not apply.
 CREATE FUNCTION airlock.require_tenants(wanted text[]) RETURNS void LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  reachable text[] := airlock.reachable_tenants();
+  reachable text[] := airlock.tenants_of_login();
 BEGIN
   IF reachable IS NOT NULL AND (reachable = '{}' OR NOT wanted <@ reachable) THEN
     RAISE EXCEPTION 'this login may not reach that tenant' USING ERRCODE = 'insufficient_privilege';
@@ -65,8 +67,8 @@ DECLARE
 BEGIN
   EXECUTE format('ALTER FUNCTION %s SECURITY DEFINER SET search_path = pg_catalog, pg_temp
                   SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off
-                  SET enable_hashjoin = off SET enable_mergejoin = off SET enable_material = off
-                  SET enable_memoize = off SET jit = off SET work_mem = ''32MB'' SET lock_timeout = ''10s''', signature);
+                  SET enable_hashjoin = off SET enable_mergejoin = off SET enable_memoize = off
+                  SET jit = off SET work_mem = ''32MB'' SET lock_timeout = ''10s''', signature);
   EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', signature);
   FOREACH name IN ARRAY roles LOOP
     EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO %I', signature, 'airlock_' || name);

@@ -4,8 +4,10 @@ CREATE TRIGGER immutable_binding BEFORE DELETE OR TRUNCATE OR UPDATE OF tenant_i
   target_agent_id, work_scope_id, receipt_sha256, awaits_assembly, created_at, expires_at ON airlock.records
   EXECUTE FUNCTION airlock.refuse_change();
 
--- The conditions sit in WHEN, so that a lawful change runs no function.
-CREATE TRIGGER one_way_state AFTER UPDATE ON airlock.records FOR EACH ROW WHEN (NOT CASE
+-- The conditions sit in WHEN, so that a lawful change runs no function. The server compiles one anew for each
+-- statement, so each is tied to the columns that it is about.
+CREATE TRIGGER one_way_state AFTER UPDATE OF state, row_version, reason, codes, fragment_bytes ON airlock.records
+  FOR EACH ROW WHEN (NOT CASE
   WHEN NEW.state = OLD.state THEN
     (NEW.row_version, NEW.reason, NEW.codes, NEW.fragment_bytes)
       IS NOT DISTINCT FROM (OLD.row_version, OLD.reason, OLD.codes, OLD.fragment_bytes)
@@ -15,12 +17,12 @@ CREATE TRIGGER one_way_state AFTER UPDATE ON airlock.records FOR EACH ROW WHEN (
     ELSE false END
   END) EXECUTE FUNCTION airlock.refuse_change();
 
-CREATE TRIGGER single_use AFTER UPDATE ON airlock.records FOR EACH ROW WHEN (
+CREATE TRIGGER single_use AFTER UPDATE OF use_id, loaded_at ON airlock.records FOR EACH ROW WHEN (
   (NEW.use_id, NEW.loaded_at) IS DISTINCT FROM (OLD.use_id, OLD.loaded_at)
   AND (OLD.loaded_at IS NOT NULL OR NEW.loaded_at IS NULL OR OLD.state <> 'PROMOTED')
   ) EXECUTE FUNCTION airlock.refuse_change();
 
-CREATE TRIGGER erased_once_over AFTER UPDATE ON airlock.records FOR EACH ROW WHEN (
+CREATE TRIGGER erased_once_over AFTER UPDATE OF erased_at ON airlock.records FOR EACH ROW WHEN (
   NEW.erased_at IS DISTINCT FROM OLD.erased_at
   AND (OLD.erased_at IS NOT NULL OR OLD.state = 'QUARANTINED' OR OLD.expires_at > clock_timestamp())
   ) EXECUTE FUNCTION airlock.refuse_change();
@@ -32,10 +34,10 @@ BEGIN
 END $$;
 
 -- The clock is read here, after any wait for the row's lock.
-CREATE TRIGGER nothing_expired AFTER UPDATE ON airlock.records FOR EACH ROW WHEN (
-  (NEW.state <> OLD.state AND NEW.state IN ('PROMOTED', 'MERGED') OR NEW.loaded_at IS NOT NULL AND OLD.loaded_at IS NULL)
-  AND OLD.expires_at <= clock_timestamp()
-  ) EXECUTE FUNCTION airlock.refuse_late();
+CREATE TRIGGER no_late_promotion AFTER UPDATE OF state ON airlock.records FOR EACH ROW WHEN (
+  NEW.state IN ('PROMOTED', 'MERGED') AND OLD.expires_at <= clock_timestamp()) EXECUTE FUNCTION airlock.refuse_late();
+CREATE TRIGGER no_late_load AFTER UPDATE OF loaded_at ON airlock.records FOR EACH ROW WHEN (
+  OLD.expires_at <= clock_timestamp()) EXECUTE FUNCTION airlock.refuse_late();
 
 CREATE TRIGGER insert_only BEFORE UPDATE OR DELETE OR TRUNCATE ON airlock.deliveries
   EXECUTE FUNCTION airlock.refuse_change();

@@ -9,12 +9,12 @@ CREATE FUNCTION airlock.hold(
   transport_receipts bytea[], transport_bundles bytea[], receipts bytea[], receipt_digests text[], bundles bytea[],
   receipt_heads integer[], artifact_keys uuid[], artifact_texts bytea[],
   head_tenants text[], head_numbers integer[], head_digests text[], head_payloads bytea[], head_bundles bytea[]
-) RETURNS TABLE (refused_id uuid, first_id uuid, same boolean) LANGUAGE plpgsql AS $$
+) RETURNS TABLE (place integer, first_id uuid, same boolean) LANGUAGE plpgsql AS $$
 DECLARE
   taken uuid[] := '{}';
   dispositions text[] := array_fill('quarantined'::text, ARRAY[cardinality(ids)]);
   delivered bigint;
-  place integer;
+  refused_id uuid;
 BEGIN
   PERFORM airlock.begin_write(tenants);
 

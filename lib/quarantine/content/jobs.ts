@@ -18,5 +18,5 @@ export type JobResult<Name extends JobName> = Result<ReturnType<(typeof JOBS)[Na
 
 /** The worker thread's entry point, too. */
 export default function runJob<Name extends JobName>([name, input]: readonly [Name, JobInput<Name>]): JobResult<Name> {
-  return attempt(() => (JOBS[name] as (input: JobInput<Name>) => JobResult<Name>)(input));
+  return attempt(JOBS[name] as (input: JobInput<Name>) => JobResult<Name>, input);
 }

@@ -39,9 +39,11 @@ async function runInThread(job: readonly [JobName, unknown]): Promise<unknown> {
   return nextTurn(result);
 }
 
+const isPending = (answer: unknown): boolean => answer instanceof Promise;
+
 /** Like `Promise.all`, but makes no promise for an answer that is already there. */
 export function allOf<Value>(answers: (Value | Promise<Value>)[]): Value[] | Promise<Value[]> {
-  return answers.some((answer) => answer instanceof Promise) ? Promise.all(answers) : (answers as Value[]);
+  return answers.some(isPending) ? Promise.all(answers) : (answers as Value[]);
 }
 
 /** Bytes come back from a worker thread as a plain Uint8Array. */

@@ -1,7 +1,7 @@
 // The operator's and the auditor's reads. Each is a page at a time, in key order.
 import type { Database } from '../../database/database.js';
 import { headDigestOf } from '../../evidence/receipts.js';
-import { recordIds } from '../ids.js';
+import { recordIdPrefix } from '../ids.js';
 import type { RecordRef, State } from '../record.js';
 import { call } from '../store/call.js';
 import { type Dossier, type Page, policiesNamed, type RecordRow, type SharedBlob, SIGNED_PARTS } from './dossier.js';
@@ -39,7 +39,7 @@ export async function* listRecords(
 ): AsyncGenerator<RecordRow[]> {
   const { tenant, state = null, reason = null, source = null, workScope = null, since = 0 } = filter;
   // An id starts with its record's time, so the primary key finds a period.
-  const from = recordIds(Math.max(since, 0))(0).slice(0, 14) + FIRST_ID.slice(14);
+  const from = recordIdPrefix(Math.max(since, 0)) + FIRST_ID.slice(14);
   for (let before: string | undefined = LAST_ID, left = limit; before !== undefined && left > 0; left -= PAGE_ROWS) {
     const values = [tenant, from, before, state, reason, source, workScope, Math.min(left, PAGE_ROWS)];
     const page: { record: RecordRow }[] = await call(database, 'list_records', values);

@@ -1,13 +1,15 @@
 import type { Database } from '../../database/database.js';
+import type { Signed } from '../../evidence/receipts.js';
 import { parseTime } from '../../evidence/time.js';
 import type { Presented } from '../content/present.js';
 import { allOf, runContent } from '../content/run.js';
 import { joinBytes } from '../content/source.js';
 import { DOCUMENTS, type Fragment, type PromotionReceipt } from '../documents.js';
 import type { Caller } from '../gate.js';
-import { advance, attempt, deny, isDenial, type Result } from '../reasons.js';
+import { deny, isDenial, type Result } from '../reasons.js';
 import { databaseOf, type Setup } from '../setup/setup.js';
 import { load, loadHistory, type Release, type Scope, type Use } from '../store/load.js';
+import { advance, eachLive } from './batch.js';
 import { type SignatureCheck, type StageQueue, signatureCheck, stageBatcher } from './stage.js';
 
 export interface Sealed {
@@ -50,10 +52,7 @@ export class Assembler {
     this.#checkSignature = signatureCheck(setup, 'promotion', UNVERIFIED);
     this.#batcher = stageBatcher(setup, 'load', (batch) =>
       // A caller that has given up must not spend the one use.
-      advance(
-        batch.map((one) => one.caller.gaveUp ?? one),
-        (live) => this.#load(live),
-      ),
+      advance(batch.map(unlessGivenUp), (live) => this.#load(live)),
     );
   }
 
@@ -64,7 +63,10 @@ export class Assembler {
   async loadHistory(scope: Scope): Promise<Result<History>> {
     const { releases, truncated } = await loadHistory(this.#database, scope);
     const items: History['items'][number][] = [];
-    for (const one of await this.#open(releases, () => ({ scope }))) {
+    for (const one of await this.#open(
+      releases,
+      releases.map(() => ({ scope })),
+    )) {
       if (!isDenial(one)) items.push(withFragment({ id: one.id, text: one.text }, one));
       else if (one.reason !== 'expired') return one;
     }
@@ -73,29 +75,32 @@ export class Assembler {
 
   async #load(uses: Use[]): Promise<Result<Loaded>[]> {
     const releases = await load(this.#database, uses);
-    const opened = await this.#open(releases, (place) => uses[place] as Use);
-    return opened.map((one, place) => {
-      if (isDenial(one)) return one;
-      return withFragment(
-        { outcome: 'PASS' as const, text: one.text, repeated: (releases[place] as Release).repeated },
-        one,
-      );
-    });
+    return eachLive(await this.#open(releases, uses), asLoaded, releases);
   }
 
-  async #open(releases: Result<Release>[], expectedAt: (place: number) => Expected): Promise<Result<Presented>[]> {
-    const verified = await advance(releases, (live) => this.#checkSignature(live, (one) => one.receipt));
-    const now = Date.now();
-    return allOf(
-      verified.map((release, place) => {
-        if (isDenial(release)) return release;
-        const receipt = attempt(() => readReceipt(release, expectedAt(place), now));
-        if (isDenial(receipt)) return receipt;
-        const bytes = release.pieces.length === 1 ? (release.pieces[0] as Buffer) : joinBytes(release.pieces);
-        return runContent('present', { bytes, receipt }, bytes.length);
-      }),
-    );
+  async #open(releases: Result<Release>[], expected: readonly Expected[]): Promise<Result<Presented>[]> {
+    const verified = await advance(releases, (live) => this.#checkSignature(live, receiptOf));
+    return allOf(eachLive(verified, presentRelease, { expected, now: Date.now() }));
   }
+}
+
+const unlessGivenUp = (loading: Loading): Result<Use> => loading.caller.gaveUp ?? loading;
+const receiptOf = (release: Release): Signed => release.receipt;
+
+function presentRelease(
+  release: Release,
+  { expected, now }: { expected: readonly Expected[]; now: number },
+  place: number,
+): Result<Presented> | Promise<Result<Presented>> {
+  const receipt = readReceipt(release, expected[place] as Expected, now);
+  if (isDenial(receipt)) return receipt;
+  const bytes = release.pieces.length === 1 ? (release.pieces[0] as Buffer) : joinBytes(release.pieces);
+  return runContent('present', { bytes, receipt }, bytes.length);
+}
+
+function asLoaded(presented: Presented, releases: Result<Release>[], place: number): Loaded {
+  const { repeated } = releases[place] as Release;
+  return withFragment({ outcome: 'PASS' as const, text: presented.text, repeated }, presented);
 }
 
 function readReceipt(release: Release, { scope, id }: Expected, now: number): Result<PromotionReceipt> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Dialect, Direction } from '../../a2a/body.js';
 import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
-import type { ReceiptSigner } from '../../evidence/receipts.js';
+import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import type { Identity } from '../arguments.js';
 import { checkTransport, type MessageBindings } from '../bindings.js';
 import type { BodyHead, Examination } from '../content/examine.js';
@@ -16,13 +16,14 @@ import {
   VERSIONS,
 } from '../documents.js';
 import type { Caller } from '../gate.js';
-import { keyOf, recordIds } from '../ids.js';
+import { keyOf, recordId, recordIdPrefix } from '../ids.js';
 import { type IngressPolicy, NO_TRANSPORT_POLICY } from '../policies.js';
-import { advance, attempt, type Denial, deny, isDenial, type Result } from '../reasons.js';
+import { type Denial, deny, isDenial, type Result } from '../reasons.js';
 import type { Held, Issued, Receipted } from '../record.js';
 import { databaseOf, policyOf, required, type Setup } from '../setup/setup.js';
 import { type Holding, hold, type Taken } from '../store/hold.js';
 import { policyKeeper } from '../store/policies.js';
+import { advance, each, eachLive } from './batch.js';
 import {
   issue,
   lifetime,
@@ -103,77 +104,84 @@ export class Ingress {
   }
 
   async #run(arrivals: Arrival[]): Promise<Result<Quarantined>[]> {
-    const examined = await allOf(arrivals.map((arrival) => arrival.caller.gaveUp ?? this.#examine(arrival)));
-    const entering = examined.map((one, index) => (isDenial(one) ? one : this.#enter(arrivals[index] as Arrival, one)));
-    const vouched = await advance(entering, (live) => this.#vouch(live));
+    const policy = this.#policy.value;
+    const examined = await allOf(eachLive(arrivals, examineArrival, this.#mediaTypes));
+    const vouched = await advance(eachLive(examined, enter, { arrivals, policy }), (live) => this.#vouch(live));
     const now = Date.now();
-    const checked = vouched.map((one) =>
-      isDenial(one)
-        ? one
-        : attempt(() => checkTransport(one.transport.value, one.message, this.#policy.value, now) ?? one),
-    );
-    return advance(checked, (live) => this.#store(live, now));
-  }
-
-  #examine({
-    raw,
-    dialect,
-    direction,
-    deliveryId,
-    transport,
-  }: Arrival): Result<Examination> | Promise<Result<Examination>> {
-    const hasDeliveryId = deliveryId !== undefined || transport !== undefined;
-    return runContent('examine', { raw, dialect, direction, hasDeliveryId, mediaTypes: this.#mediaTypes }, raw.length);
-  }
-
-  #enter(arrival: Arrival, examined: Examination): Result<Entering> {
-    const { identity, transport, streamed } = arrival;
-    const { head } = examined;
-    // An empty chunk may close a streamed artifact.
-    if (!head.hasContent && !(streamed && head.chunk)) return deny('no_content');
-    if (transport === undefined && !this.#policy.value.allow_self_issued_transport_receipts) {
-      return deny('transport_receipt_missing');
-    }
-    const message = {
-      tenant_id: identity.tenant,
-      source_agent_id: identity.source,
-      target_agent_id: identity.target,
-      work_scope_id: identity.workScope,
-      message_id: head.message?.id ?? null,
-      task_id: head.taskId,
-      context_id: head.contextId,
-      raw_sha256: examined.rawSha256,
-    };
-    return { arrival, examined, message, transport };
+    return advance(eachLive(vouched, checkVouched, { policy, now }), (live) => this.#store(live, now));
   }
 
   /** Issues a transport receipt for each body that came without one, and verifies them all. */
   async #vouch(entering: Entering[]): Promise<Result<Vouched>[]> {
-    const bare = entering.filter((one) => one.transport === undefined);
-    if (bare.length > 0) {
-      const { from, until } = lifetime(Date.now(), this.#policy.value.maximum_h004_receipt_lifetime_seconds);
-      const receipts = bare.map(({ message }) => selfIssued(message, from, until));
+    const { from, until } = lifetime(Date.now(), this.#policy.value.maximum_h004_receipt_lifetime_seconds);
+    const receipts: TransportReceipt[] = [];
+    for (const { transport, message } of entering)
+      if (transport === undefined) receipts.push(selfIssued(message, from, until));
+    if (receipts.length > 0) {
       const issued = await issue(
         required(this.#transportSigner, 'keys.transport.private'),
         DOCUMENTS.transport,
         receipts,
       );
-      for (const [index, one] of bare.entries()) one.transport = issued[index];
+      let next = 0;
+      for (const one of entering) one.transport ??= issued[next++];
     }
-    return this.#checkTransportSignature(entering as Vouched[], (one) => one.transport.signed);
+    return this.#checkTransportSignature(entering as Vouched[], transportOf);
   }
 
   async #store(vouched: Vouched[], now: number): Promise<Result<Quarantined>[]> {
     const { from, until } = lifetime(now, this.#policy.value.quarantine_ttl_seconds);
-    const shared = { policySha256: this.#policy.sha256, needs: this.#needs, from, until };
-    const idAt = recordIds(now);
-    const values = vouched.map((one, place) => quarantineReceipt(one, idAt(place), shared));
-    const receipts = await issue(this.#signer, DOCUMENTS.quarantine, values);
+    const shared = {
+      policySha256: this.#policy.sha256,
+      needs: this.#needs,
+      idPrefix: recordIdPrefix(now),
+      from,
+      until,
+    };
+    const receipts = await issue(this.#signer, DOCUMENTS.quarantine, each(vouched, quarantineReceipt, shared));
     await this.#keepPolicy();
-    const holdings = vouched.map((one, place) => holdingOf(one, receipts[place] as Receipted));
-    const results = await hold(this.#database, holdings);
-    return vouched.map((one, place) => outcomeOf(one, receipts[place] as Receipted, results[place]));
+    const stored = await hold(this.#database, each(vouched, holdingOf, receipts));
+    return each(vouched, outcomeOf, { receipts, stored });
   }
+}
+
+function examineArrival(
+  arrival: Arrival,
+  mediaTypes: ReadonlySet<string>,
+): Result<Examination> | Promise<Result<Examination>> {
+  const { raw, dialect, direction, deliveryId, transport, caller } = arrival;
+  const hasDeliveryId = deliveryId !== undefined || transport !== undefined;
+  return caller.gaveUp ?? runContent('examine', { raw, dialect, direction, hasDeliveryId, mediaTypes }, raw.length);
+}
+
+function enter(
+  examined: Examination,
+  { arrivals, policy }: { arrivals: Arrival[]; policy: IngressPolicy },
+  place: number,
+): Result<Entering> {
+  const arrival = arrivals[place] as Arrival;
+  const { identity, transport, streamed } = arrival;
+  const { head } = examined;
+  // An empty chunk may close a streamed artifact.
+  if (!head.hasContent && !(streamed && head.chunk)) return deny('no_content');
+  if (transport === undefined && !policy.allow_self_issued_transport_receipts) return deny('transport_receipt_missing');
+  const message = {
+    tenant_id: identity.tenant,
+    source_agent_id: identity.source,
+    target_agent_id: identity.target,
+    work_scope_id: identity.workScope,
+    message_id: head.message?.id ?? null,
+    task_id: head.taskId,
+    context_id: head.contextId,
+    raw_sha256: examined.rawSha256,
+  };
+  return { arrival, examined, message, transport };
+}
+
+const transportOf = (one: Vouched): Signed => one.transport.signed;
+
+function checkVouched(one: Vouched, { policy, now }: { policy: IngressPolicy; now: number }): Result<Vouched> {
+  return checkTransport(one.transport.value, one.message, policy, now) ?? one;
 }
 
 function selfIssued(message: MessageBindings, from: string, until: string): TransportReceipt {
@@ -199,18 +207,23 @@ function selfIssued(message: MessageBindings, from: string, until: string): Tran
 interface Shared {
   policySha256: string;
   needs: QuarantineReceipt['needs'];
+  idPrefix: string;
   from: string;
   until: string;
 }
 
-function quarantineReceipt(one: Vouched, id: string, { policySha256, needs, from, until }: Shared): QuarantineReceipt {
+function quarantineReceipt(
+  one: Vouched,
+  { policySha256, needs, idPrefix, from, until }: Shared,
+  place: number,
+): QuarantineReceipt {
   const { arrival, message } = one;
   const { head } = one.examined;
   return {
     schema_version: VERSIONS.quarantine,
     control_id: CONTROL_ID,
     outcome: 'QUARANTINED',
-    quarantine_id: id,
+    quarantine_id: recordId(idPrefix, place),
     tenant_id: message.tenant_id,
     source_agent_id: message.source_agent_id,
     target_agent_id: message.target_agent_id,
@@ -241,12 +254,12 @@ function deliveryKey({ arrival, message }: Vouched): string | null {
   return transport === undefined ? null : keyOf('receipt', transport.sha256);
 }
 
-function holdingOf(one: Vouched, receipt: Receipted): Holding {
+function holdingOf(one: Vouched, receipts: Receipted[], place: number): Holding {
   const { source, target, workScope } = one.arrival.identity;
   const { head, chunkText, contentSha256 } = one.examined;
   const artifactId = head.chunk?.artifactId;
   return {
-    receipt,
+    receipt: receipts[place] as Receipted,
     transport: one.transport.signed,
     raw: one.arrival.raw,
     deliveryKey: deliveryKey(one),
@@ -256,7 +269,13 @@ function holdingOf(one: Vouched, receipt: Receipted): Holding {
   };
 }
 
-function outcomeOf(one: Vouched, receipt: Receipted, stored: Result<Taken> | undefined): Result<Quarantined> {
+function outcomeOf(
+  one: Vouched,
+  batch: { receipts: Receipted[]; stored: Result<Taken | undefined>[] },
+  place: number,
+): Result<Quarantined> {
+  const receipt = batch.receipts[place] as Receipted;
+  const stored = batch.stored[place];
   if (isDenial(stored)) return stored;
   const { head, items } = one.examined;
   if (stored !== undefined) {

@@ -1,9 +1,10 @@
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import type { Projected, ProjectionRules } from '../content/project.js';
 import { allOf, asBuffer, runContent } from '../content/run.js';
-import { advance, type Result } from '../reasons.js';
+import type { Result } from '../reasons.js';
 import { type Held, type IssuedProjection, sizeOf, sourcesOf } from '../record.js';
 import { policyOf, required, type Setup } from '../setup/setup.js';
+import { advance, each, eachLive } from './batch.js';
 import { type StageQueue, signerOf, stageBatcher } from './stage.js';
 
 /** Turns quarantined bytes into a signed, typed view of them: cleaned, redacted and split into bounded items. */
@@ -20,7 +21,7 @@ export class Projector {
       key: required(setup.pseudonymKey, 'pseudonym_key'),
     };
     this.#batcher = stageBatcher(setup, 'project', async (batch) =>
-      advance(await allOf(batch.map((held) => this.#project(held))), (projected) => this.#sign(projected)),
+      advance(await allOf(eachLive(batch, projectHeld, this.#rules)), (projected) => this.#sign(projected)),
     );
   }
 
@@ -28,22 +29,25 @@ export class Projector {
     return this.#batcher.add(held, sizeOf(held));
   }
 
-  #project(held: Held): Result<Projected> | Promise<Result<Projected>> {
-    const assembledFrom = held.earlier?.map(({ receipt: { value } }) => ({
-      quarantine_id: value.quarantine_id,
-      raw_sha256: value.raw_sha256,
-    }));
-    const input = { record: held.receipt.value, sources: sourcesOf(held), assembledFrom, rules: this.#rules };
-    return runContent('project', input, sizeOf(held));
-  }
-
   async #sign(projected: Projected[]): Promise<IssuedProjection[]> {
-    const signed = await this.#signer.sign(projected.map(({ payload }) => asBuffer(payload)));
-    return projected.map(({ value, sha256, verbatim }, place) => ({
-      value,
-      sha256,
-      verbatim,
-      signed: signed[place] as Signed,
-    }));
+    return each(projected, withSignature, await this.#signer.sign(projected.map(payloadOf)));
   }
+}
+
+function projectHeld(held: Held, rules: ProjectionRules): Result<Projected> | Promise<Result<Projected>> {
+  const assembledFrom = held.earlier?.map(({ receipt: { value } }) => ({
+    quarantine_id: value.quarantine_id,
+    raw_sha256: value.raw_sha256,
+  }));
+  return runContent(
+    'project',
+    { record: held.receipt.value, sources: sourcesOf(held), assembledFrom, rules },
+    sizeOf(held),
+  );
+}
+
+const payloadOf = ({ payload }: Projected): Buffer => asBuffer(payload);
+
+function withSignature({ value, sha256, verbatim }: Projected, signed: Signed[], place: number): IssuedProjection {
+  return { value, sha256, verbatim, signed: signed[place] as Signed };
 }

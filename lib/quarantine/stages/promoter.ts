@@ -16,11 +16,12 @@ import {
   VERSIONS,
 } from '../documents.js';
 import type { PromotionPolicy } from '../policies.js';
-import { advance, attempt, type Denial, deny, isDenial, type QuarantineReason, type Result } from '../reasons.js';
+import { type Denial, deny, isDenial, type QuarantineReason, type Result } from '../reasons.js';
 import type { Issued, IssuedProjection, Promoted, Receipted } from '../record.js';
 import { databaseOf, policyOf, type Setup } from '../setup/setup.js';
-import { decide, type Unmoved } from '../store/decide.js';
+import { type Decision, decide, type Unmoved } from '../store/decide.js';
 import { policyKeeper } from '../store/policies.js';
+import { advance, each, eachLive } from './batch.js';
 import { outcomeOf, rejection } from './records.js';
 import { type SignatureCheck, type StageQueue, signatureCheck, signerOf, stageBatcher } from './stage.js';
 
@@ -90,65 +91,77 @@ export class Promoter {
   async #promote(batch: Candidate[]): Promise<Result<Reached>[]> {
     let verified: Result<Candidate>[] = batch;
     for (const name of ['record', 'projection', 'validation'] as const) {
-      verified = await advance(verified, (live) => this.#checks[name](live, (one) => one[name].signed));
+      verified = await advance(verified, (live) => this.#checks[name](live, SIGNED_PARTS[name]));
     }
     const now = Date.now();
-    const moves = await allOf(verified.map((one) => (isDenial(one) ? one : this.#judge(one, now))));
+    const moves = await allOf(eachLive(verified, judge, { policy: this.#policy.value, now }));
     return advance(moves, (live) => this.#store(live, now));
-  }
-
-  #judge(evidence: Candidate, now: number): Result<Move> | Promise<Result<Move>> {
-    const { record, projection, validation } = evidence;
-    const policy = this.#policy.value;
-    const fault = attempt(() => checkValidation(validation.value, record.value, projection.sha256, policy, now));
-    if (fault !== undefined) return fault;
-
-    const id = record.value.quarantine_id;
-    const reject = (denial: Denial): Move => ({ record, state: 'REJECTED', reason: denial.reason, evidence, denial });
-    if (validation.value.outcome === 'FAIL') {
-      const { codes = [], fields = [] } = validation.value;
-      return reject(rejection('suspicious_content', codes, id, fields.length > 0 ? ` at ${fields.join(', ')}` : ''));
-    }
-    const conclude = (fragment: Result<BuiltFragment>): Result<Move> => {
-      if (!isDenial(fragment)) return { record, state: 'PROMOTED', evidence, fragment };
-      return REJECTING.has(fragment.reason) ? reject({ ...fragment, id }) : fragment;
-    };
-    const { payload } = projection.signed;
-    const built = runContent(
-      'buildFragment',
-      { record: record.value, payload, value: projection.value, policy },
-      payload.length,
-    );
-    return built instanceof Promise ? built.then(conclude) : conclude(built);
   }
 
   /** `now` is when the evidence was judged, so that a replay as of the receipt's time judges it the same. */
   async #store(moves: Move[], now: number): Promise<Result<Reached>[]> {
-    const issuedAt = new Date(now).toISOString();
-    const receipts = await this.#signer.sign(moves.map((move) => writeReceipt(move, this.#policy.sha256, issuedAt)));
+    const shared = { policySha256: this.#policy.sha256, issuedAt: new Date(now).toISOString() };
+    const receipts = await this.#signer.sign(each(moves, writeReceipt, shared));
     await this.#keepPolicy();
-    const results = await decide(
-      this.#database,
-      moves.map((move, place) => ({
-        record: move.record,
-        previousVersion: previousVersion(move),
-        state: move.state,
-        reason: move.reason ?? null,
-        codes: codesOf(move),
-        receipt: receipts[place] as Signed,
-        validation: move.evidence?.validation.signed,
-        projection: move.evidence?.projection.signed,
-        fragment: move.fragment && asBuffer(move.fragment.bytes),
-      })),
-    );
-    return moves.map((move, place) => reachedBy(move, results[place]));
+    return each(moves, reachedBy, await decide(this.#database, each(moves, decisionOf, receipts)));
   }
+}
+
+const SIGNED_PARTS: Readonly<Record<keyof Candidate, (candidate: Candidate) => Signed>> = {
+  record: ({ record }) => record.signed,
+  projection: ({ projection }) => projection.signed,
+  validation: ({ validation }) => validation.signed,
+};
+
+function judge(
+  evidence: Candidate,
+  { policy, now }: { policy: PromotionPolicy; now: number },
+): Result<Move> | Promise<Result<Move>> {
+  const { record, projection, validation } = evidence;
+  const fault = checkValidation(validation.value, record.value, projection.sha256, policy, now);
+  if (fault !== undefined) return fault;
+  if (validation.value.outcome === 'FAIL') {
+    const { codes = [], fields = [] } = validation.value;
+    const where = fields.length > 0 ? ` at ${fields.join(', ')}` : '';
+    return reject(evidence, rejection('suspicious_content', codes, record.value.quarantine_id, where));
+  }
+  const { payload } = projection.signed;
+  const built = runContent(
+    'buildFragment',
+    { record: record.value, payload, value: projection.value, policy },
+    payload.length,
+  );
+  return built instanceof Promise ? built.then((fragment) => conclude(evidence, fragment)) : conclude(evidence, built);
+}
+
+function reject(evidence: Candidate, denial: Denial): Move {
+  return { record: evidence.record, state: 'REJECTED', reason: denial.reason, evidence, denial };
+}
+
+function conclude(evidence: Candidate, fragment: Result<BuiltFragment>): Result<Move> {
+  const { record } = evidence;
+  if (!isDenial(fragment)) return { record, state: 'PROMOTED', evidence, fragment };
+  return REJECTING.has(fragment.reason) ? reject(evidence, { ...fragment, id: record.value.quarantine_id }) : fragment;
+}
+
+function decisionOf(move: Move, receipts: Signed[], place: number): Decision {
+  return {
+    record: move.record,
+    previousVersion: previousVersion(move),
+    state: move.state,
+    reason: move.reason ?? null,
+    codes: codesOf(move),
+    receipt: receipts[place] as Signed,
+    validation: move.evidence?.validation.signed,
+    projection: move.evidence?.projection.signed,
+    fragment: move.fragment && asBuffer(move.fragment.bytes),
+  };
 }
 
 const previousVersion = (move: Move): number => (move.state === 'REVOKED' ? 1 : 0);
 const codesOf = (move: Move): string[] => move.evidence?.validation.value.codes ?? [];
 
-function writeReceipt(move: Move, policySha256: string, issuedAt: string): Buffer {
+function writeReceipt(move: Move, { policySha256, issuedAt }: { policySha256: string; issuedAt: string }): Buffer {
   const { record, state, evidence, fragment } = move;
   const { value } = record;
   // One shape for both documents, because each writer takes only its own fields.
@@ -185,7 +198,8 @@ function writeReceipt(move: Move, policySha256: string, issuedAt: string): Buffe
     : DOCUMENTS.transition.write(receipt as TransitionReceipt);
 }
 
-function reachedBy(move: Move, unmoved: Result<Unmoved> | undefined): Result<Reached> {
+function reachedBy(move: Move, results: Result<Unmoved | undefined>[], place: number): Result<Reached> {
+  const unmoved = results[place];
   if (isDenial(unmoved)) return unmoved;
   const id = move.record.value.quarantine_id;
   if (unmoved === undefined) {

@@ -41,8 +41,11 @@ export async function issue<Value>(
   document: Document<Value>,
   values: readonly Value[],
 ): Promise<Issued<Value>[]> {
-  const signed = await signer.sign(values.map((value) => document.write(value)));
-  return signed.map((one, index) => ({ value: values[index] as Value, signed: one, sha256: sha256(one.payload) }));
+  const issued: Issued<Value>[] = [];
+  for (const signed of await signer.sign(values.map(document.write))) {
+    issued.push({ value: values[issued.length] as Value, signed, sha256: sha256(signed.payload) });
+  }
+  return issued;
 }
 
 /** Keeps the items whose evidence this stage signed, and denies the rest. */
@@ -51,9 +54,11 @@ export type SignatureCheck = <Item>(items: readonly Item[], evidenceOf: (item: I
 export function signatureCheck({ keyrings }: Setup, stage: Stage, denial?: Denial): SignatureCheck {
   const verifier = new ReceiptVerifier(stage, required(keyrings[stage], `keys.${stage}.public`));
   const refusal = denial ?? deny('invalid_signature', `No trusted ${stage} key signed the ${stage} document`);
-  return (items, evidenceOf) => {
-    const verified = verifier.verify(items.map(evidenceOf));
-    return items.map((item, index) => (verified[index] ? item : refusal));
+  return <Item>(items: readonly Item[], evidenceOf: (item: Item) => Signed) => {
+    const results: Result<Item>[] = [];
+    for (const isGood of verifier.verify(items.map(evidenceOf)))
+      results.push(isGood ? (items[results.length] as Item) : refusal);
+    return results;
   };
 }
 

@@ -8,11 +8,12 @@ import { allOf, runContent } from '../content/run.js';
 import type { Screening, ScreeningRules } from '../content/screen.js';
 import { DOCUMENTS, type EXTRA_CHECKS, VALIDATION_CONTROL_ID, type ValidationReceipt, VERSIONS } from '../documents.js';
 import type { ValidationPolicy } from '../policies.js';
-import { advance, denialOf, deny, isDenial, type Result } from '../reasons.js';
+import { denialOf, deny, isDenial, type Result } from '../reasons.js';
 import { type Held, type Issued, type IssuedProjection, refOf, sizeOf, sourcesOf } from '../record.js';
 import { type AirlockOptions, databaseOf, policyOf, type Setup } from '../setup/setup.js';
 import { policyKeeper } from '../store/policies.js';
 import { readPrecedingText } from '../store/read.js';
+import { advance, each, eachLive } from './batch.js';
 import { issue, lifetime, type StageQueue, signerOf, stageBatcher } from './stage.js';
 
 export interface Validating {
@@ -83,23 +84,20 @@ export class Validator {
   }
 
   async #screen(batch: Validating[]): Promise<Result<Screened>[]> {
-    const chunks = batch.filter(({ held }) => held.receipt.value.chunk !== undefined);
+    const chunks = batch.filter(isChunk);
     const refs = chunks.map(({ held }) => refOf((held.earlier?.[0] ?? held).receipt));
     const texts = await readPrecedingText(this.#database, refs);
     const preceding = new Map(chunks.map((item, place) => [item, texts[place]]));
-
-    const screenings = await allOf(
-      batch.map((item) => {
-        const before = preceding.get(item);
-        return isDenial(before) ? before : this.#screenOne(item, before?.text ?? '');
-      }),
-    );
-    return screenings.map((screening, place) =>
-      isDenial(screening) ? screening : { item: batch[place] as Validating, screening },
-    );
+    return eachLive(await allOf(eachLive(batch, this.#screenOne, preceding)), withItem, batch);
   }
 
-  #screenOne(item: Validating, precedingText: string): Result<Screening> | Promise<Result<Screening>> {
+  readonly #screenOne = (
+    item: Validating,
+    preceding: PrecedingTexts,
+  ): Result<Screening> | Promise<Result<Screening>> => {
+    const before = preceding.get(item);
+    if (isDenial(before)) return before;
+    const precedingText = before?.text ?? '';
     const { held, projection } = item;
     const { verbatim = false } = projection;
     const record = held.receipt.value;
@@ -108,43 +106,56 @@ export class Validator {
     const options = record.direction === 'request' ? this.#rules.request : this.#rules.answer;
     const input = { record, sources: sourcesOf(held), precedingText, payload, verbatim, wantsText, options };
     return runContent('screenRecord', input, Math.max(sizeOf(held), payload?.length ?? 0));
-  }
+  };
 
   async #sign(batch: Screened[]): Promise<Verdict[]> {
     await this.#keepPolicy();
     const { from, until } = lifetime(Date.now(), this.#policy.value.receipt_lifetime_seconds);
-    const receipts = batch.map(({ item, screening }): ValidationReceipt => {
-      const record = item.held.receipt.value;
-      return {
-        schema_version: VERSIONS.validation,
-        control_id: VALIDATION_CONTROL_ID,
-        outcome: this.#refuses(record.source_agent_id, screening) ? 'FAIL' : 'PASS',
-        complete_population: true,
-        quarantine_id: record.quarantine_id,
-        tenant_id: record.tenant_id,
-        source_agent_id: record.source_agent_id,
-        target_agent_id: record.target_agent_id,
-        work_scope_id: record.work_scope_id,
-        message_id: record.message_id,
-        task_id: record.task_id,
-        context_id: record.context_id,
-        raw_sha256: record.raw_sha256,
-        projection_sha256: item.projection.sha256,
-        policy_sha256: this.#policy.sha256,
-        issued_at: from,
-        expires_at: until,
-        codes: screening.codes,
-        fields: screening.fields,
-      };
-    });
-    return issue(this.#signer, DOCUMENTS.validation, receipts);
+    return issue(this.#signer, DOCUMENTS.validation, each(batch, receiptFor, { policy: this.#policy, from, until }));
   }
+}
 
-  /** A policy that refuses weak findings refuses strong ones too. */
-  #refuses(peer: string, { strength }: Screening): boolean {
-    if (strength === undefined) return false;
-    const { per_peer: perPeer = {}, ...general } = this.#policy.value;
-    const reactions = { ...general, ...(Object.hasOwn(perPeer, peer) ? perPeer[peer] : {}) };
-    return reactions.on_weak === 'refuse' || (strength === 'strong' && reactions.on_strong === 'refuse');
-  }
+type PrecedingTexts = ReadonlyMap<Validating, Result<{ text: string }> | undefined>;
+
+const isChunk = ({ held }: Validating): boolean => held.receipt.value.chunk !== undefined;
+
+function withItem(screening: Screening, batch: Validating[], place: number): Screened {
+  return { item: batch[place] as Validating, screening };
+}
+
+/** A policy that refuses weak findings refuses strong ones too. */
+function refuses(policy: ValidationPolicy, peer: string, { strength }: Screening): boolean {
+  if (strength === undefined) return false;
+  const { per_peer: perPeer = {} } = policy;
+  const { on_weak = policy.on_weak, on_strong = policy.on_strong } =
+    (Object.hasOwn(perPeer, peer) && perPeer[peer]) || {};
+  return on_weak === 'refuse' || (strength === 'strong' && on_strong === 'refuse');
+}
+
+function receiptFor(
+  { item, screening }: Screened,
+  { policy, from, until }: { policy: SignedPolicy<ValidationPolicy>; from: string; until: string },
+): ValidationReceipt {
+  const record = item.held.receipt.value;
+  return {
+    schema_version: VERSIONS.validation,
+    control_id: VALIDATION_CONTROL_ID,
+    outcome: refuses(policy.value, record.source_agent_id, screening) ? 'FAIL' : 'PASS',
+    complete_population: true,
+    quarantine_id: record.quarantine_id,
+    tenant_id: record.tenant_id,
+    source_agent_id: record.source_agent_id,
+    target_agent_id: record.target_agent_id,
+    work_scope_id: record.work_scope_id,
+    message_id: record.message_id,
+    task_id: record.task_id,
+    context_id: record.context_id,
+    raw_sha256: record.raw_sha256,
+    projection_sha256: item.projection.sha256,
+    policy_sha256: policy.sha256,
+    issued_at: from,
+    expires_at: until,
+    codes: screening.codes,
+    fields: screening.fields,
+  };
 }

@@ -1,8 +1,8 @@
-import type { Database } from '../../database/database.js';
+import type { Database, SqlValue } from '../../database/database.js';
 import type { Signed } from '../../evidence/receipts.js';
 import type { Result } from '../reasons.js';
 import type { Receipted, State } from '../record.js';
-import { byPlace, call, inBatch } from './call.js';
+import { byPlace, call, columnsOf, inBatch } from './call.js';
 import { HeadColumns } from './heads.js';
 
 export interface Decision {
@@ -25,37 +25,39 @@ export interface Unmoved {
   readonly expired: boolean | null;
 }
 
+function rowOf(decision: Decision, heads: HeadColumns): SqlValue[] {
+  const { record, receipt, validation, projection, fragment } = decision;
+  const { value } = record;
+  heads.add(value.tenant_id, validation);
+  heads.add(value.tenant_id, projection);
+  return [
+    value.tenant_id,
+    value.quarantine_id,
+    decision.previousVersion,
+    record.sha256,
+    value.target_agent_id,
+    value.work_scope_id,
+    value.expires_at,
+    decision.state,
+    decision.reason,
+    decision.codes.join(),
+    receipt.payload,
+    receipt.bundle,
+    heads.add(value.tenant_id, receipt),
+    validation?.payload ?? null,
+    validation?.bundle ?? null,
+    projection?.payload ?? null,
+    projection?.bundle ?? null,
+    fragment ?? null,
+    fragment?.length ?? 0,
+  ];
+}
+
 /** Moves records by compare-and-swap. Gives undefined for each that has durably moved. */
-export function decide(database: Database, all: readonly Decision[]): Promise<Result<Unmoved | undefined>[]> {
-  return inBatch(all, async (decisions) => {
-    const records = decisions.map(({ record }) => record.value);
+export function decide(database: Database, decisions: readonly Decision[]): Promise<Result<Unmoved | undefined>[]> {
+  return inBatch(decisions, async (batch) => {
     const heads = new HeadColumns();
-    for (const { record, validation, projection } of decisions) {
-      heads.add(record.value.tenant_id, validation);
-      heads.add(record.value.tenant_id, projection);
-    }
-    const rows = await call<Unmoved & { place: number }>(database, 'decide', [
-      records.map((record) => record.tenant_id),
-      records.map((record) => record.quarantine_id),
-      decisions.map((decision) => decision.previousVersion),
-      decisions.map((decision) => decision.record.sha256),
-      records.map((record) => record.target_agent_id),
-      records.map((record) => record.work_scope_id),
-      records.map((record) => record.expires_at),
-      decisions.map((decision) => decision.state),
-      decisions.map((decision) => decision.reason),
-      decisions.map((decision) => decision.codes.join()),
-      decisions.map((decision) => decision.receipt.payload),
-      decisions.map((decision) => decision.receipt.bundle),
-      decisions.map(({ record, receipt }) => heads.add(record.value.tenant_id, receipt)),
-      decisions.map((decision) => decision.validation?.payload ?? null),
-      decisions.map((decision) => decision.validation?.bundle ?? null),
-      decisions.map((decision) => decision.projection?.payload ?? null),
-      decisions.map((decision) => decision.projection?.bundle ?? null),
-      decisions.map((decision) => decision.fragment ?? null),
-      decisions.map((decision) => decision.fragment?.length ?? 0),
-      ...heads.values(),
-    ]);
-    return byPlace(rows, decisions.length);
+    const values = [...columnsOf(batch, rowOf, heads), ...heads.values()];
+    return byPlace(await call<Unmoved & { place: number }>(database, 'decide', values), batch.length);
   });
 }

@@ -2,7 +2,7 @@ import type { Database } from '../../database/database.js';
 import { headDigestOf, type Signed, type SignedHead } from '../../evidence/receipts.js';
 import { sha256 } from '../../json/index.js';
 import { deny, isDenial, isReason, type Result } from '../reasons.js';
-import { call, inBatch } from './call.js';
+import { call, columnsOf, inBatch } from './call.js';
 
 /** Where a fragment may be used. */
 export interface Scope {
@@ -55,18 +55,15 @@ function gather(rows: readonly Row[], length: number): Result<Release>[] {
   return results;
 }
 
+const rowOf = ({ id, scope, useId }: Use): string[] => [scope.tenant, id, scope.target, scope.workScope, useId];
+const isUnsent = (row: Row): boolean => row.receipt === null && !isReason(row.status);
+
 /** Spends each fragment's one use. */
 export function load(database: Database, uses: readonly Use[]): Promise<Result<Release>[]> {
   return inBatch(uses, async (batch) => {
-    const rows = await call<Row>(database, 'load', [
-      batch.map((use) => use.scope.tenant),
-      batch.map((use) => use.id),
-      batch.map((use) => use.scope.target),
-      batch.map((use) => use.scope.workScope),
-      batch.map((use) => use.useId),
-    ]);
+    const rows = await call<Row>(database, 'load', columnsOf(batch, rowOf, undefined));
     const results = gather(rows, batch.length);
-    const unsent = rows.filter((row) => row.receipt === null && !isReason(row.status));
+    const unsent = rows.filter(isUnsent);
     const later = await load(
       database,
       unsent.map(({ place }) => batch[place - 1] as Use),

@@ -4,7 +4,7 @@ import { sha256 } from '../../json/index.js';
 import { ARTIFACT_WINDOW_BYTES } from '../content/examine.js';
 import { deny, type Result } from '../reasons.js';
 import type { RecordRef, State } from '../record.js';
-import { byPlace, call, inBatch } from './call.js';
+import { byPlace, call, columnsOf, inBatch } from './call.js';
 
 export interface Standing {
   readonly state: State;
@@ -26,10 +26,7 @@ interface RecordRow extends Standing {
   readonly head_bundle: Buffer;
 }
 
-const columnsOf = (refs: readonly RecordRef[]): string[][] => [
-  refs.map((ref) => ref.tenant),
-  refs.map((ref) => ref.id),
-];
+const rowOf = ({ tenant, id }: RecordRef): string[] => [tenant, id];
 
 function storedRecord(row: RecordRow): StoredRecord {
   const { state, reason, codes, receipt, bundle, head_payload: payload } = row;
@@ -39,7 +36,7 @@ function storedRecord(row: RecordRow): StoredRecord {
 
 export function readRecords(database: Database, refs: readonly RecordRef[]): Promise<Result<StoredRecord>[]> {
   return inBatch(refs, async (batch) => {
-    const rows = await call<RecordRow>(database, 'read_records', columnsOf(batch));
+    const rows = await call<RecordRow>(database, 'read_records', columnsOf(batch, rowOf, undefined));
     return byPlace(rows, batch.length).map((row) => (row === undefined ? deny('not_found') : storedRecord(row)));
   });
 }
@@ -52,7 +49,7 @@ export async function readRawMessage(database: Database, { tenant, id }: RecordR
 /** Empty for a chunk that has already moved, which nothing can promote again. */
 export function readPrecedingText(database: Database, refs: readonly RecordRef[]): Promise<Result<{ text: string }>[]> {
   return inBatch(refs, async (batch) => {
-    const values = [...columnsOf(batch), ARTIFACT_WINDOW_BYTES];
+    const values = [...columnsOf(batch, rowOf, undefined), ARTIFACT_WINDOW_BYTES];
     const rows = await call<{ place: number; preceding_text: Buffer }>(database, 'read_preceding_text', values);
     return byPlace(rows, batch.length).map((row) => ({ text: row?.preceding_text.toString() ?? '' }));
   });
