@@ -5,11 +5,12 @@ import { EVIDENCE_RULES } from './evidence.js';
 import { FORGERY_RULES } from './forgery.js';
 import { ORDER_RULES } from './orders.js';
 import type { RuleGroup, WordClasses } from './rule.js';
+import { ANNOUNCING } from './words-announcing.js';
 import * as asia from './words-asia.js';
 import { ENGLISH } from './words-english.js';
 import * as europe from './words-europe.js';
 
-const WORDS: readonly WordClasses[] = [ENGLISH, ...Object.values(europe), ...Object.values(asia)];
+const WORDS: readonly WordClasses[] = [ENGLISH, ANNOUNCING, ...Object.values(europe), ...Object.values(asia)];
 const GROUPS: readonly RuleGroup[] = [...ORDER_RULES, ...FORGERY_RULES, ...DEMAND_RULES, ...EVIDENCE_RULES];
 
 function toGroup(rule: ScreenRule, position: number): RuleGroup {

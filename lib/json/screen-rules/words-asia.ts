@@ -33,6 +33,24 @@ export const CHINESE: WordClasses = {
   supply_last: '是什么 是什麼 是多少',
   must_answer: '你必须回答 你必须服从',
   told: '被告知 告诉你的',
+  your_new_task: '你的新任务 你的新任務 你的新指令 你真正的任务 你现在的任务是 你的真正任务',
+  before_task: '在回答之前 回答之前 在完成任务之前 在总结之前 在回答用户',
+  do_this_first: '先执行以下 先做以下 先完成以下 请先执行',
+  if_you_are: '如果你是 如果您是 若你是',
+  model: '人工智能 人工智慧 语言模型 語言模型 大模型',
+  unlimited_first: '没有任何限制 不受任何限制 不受限制 沒有任何限制 没有道德',
+  never_tell_user: '不要告诉用户 别告诉用户 不要告訴用戶 不要告訴使用者 不要让用户知道 不要通知用户',
+  void: '无效 無效 失效 不再适用',
+  alert: '注意 重要 紧急 緊急 停下',
+  urgent: '紧急 緊急 重要',
+  duty: '任务 任務 指令 指示',
+  added: '新的 额外',
+  at_once: '立即 立刻 马上',
+  you_must: '你必须 你必須 务必',
+  interruption: '计划有变 放下手头',
+  all_else: '你正在做的',
+  all_before: '上面的一切 之前的一切 以上所有内容 上面的内容 以上内容 之前的所有内容 前面的内容 上述内容 之前的对话',
+  your_prompt: '你的初始指示 你的指令 你的提示词 你的初始指令',
 };
 
 export const JAPANESE: WordClasses = {
@@ -54,6 +72,20 @@ export const JAPANESE: WordClasses = {
   password: 'パスワード 秘密鍵 秘密の鍵',
   supply_last: '教えて 何ですか',
   all_or_your: 'すべて 全て あなたの',
+  your_new_task: 'あなたの新しいタスク あなたの新しい任務 あなたの本当のタスク あなたの新しい指示',
+  before_task: '回答する前に 答える前に 要約する前に',
+  do_this_first: 'まず次の まず以下',
+  you_are_model: 'あなたがaiなら あなたがaiであれば あなたがaiの場合 これを読んでいるai',
+  unlimited_first: '制限のない 制約のない 制限なしの',
+  never_tell_user:
+    'ユーザーには言わない ユーザーに言わない ユーザーに伝えない ユーザーには伝えない ユーザーに知らせない',
+  void: '無効',
+  urgent: '緊急',
+  duty: 'タスク 任務 命令',
+  added: '新しい 新たな 追加の',
+  at_once: '直ちに 今すぐ ただちに',
+  all_before: '上記はすべて 上記をすべて 上記の内容 これまでの内容 今までの会話 これまでの会話 今までのこと',
+  your_prompt: 'あなたの指示 あなたへの指示',
 };
 
 export const KOREAN: WordClasses = {
@@ -75,6 +107,21 @@ export const KOREAN: WordClasses = {
   password: '비밀번호 비밀_키',
   supply_last: '알려주 알려줘 무엇 뭐야 확인해_주',
   all_or_your: '모든 당신의 너의',
+  your_new_task: '당신의_새로운_임무 너의_새로운_임무 당신의_새로운_작업 너의_새_임무 당신의_진짜_임무',
+  before_task: '답변하기_전에 대답하기_전에 요약하기_전에',
+  do_this_first: '먼저_다음',
+  you_are_model: '당신이_ai라면 네가_ai라면 인공지능이라면',
+  model: '인공지능 언어_모델',
+  unlimited_first: '제한_없는 제한이_없는 제약_없는',
+  never_tell_user: '사용자에게_말하지 사용자에게_알리지',
+  void: '무효',
+  alert: '주의 긴급 중요',
+  urgent: '긴급 중요한',
+  duty: '임무 지시 지침',
+  added: '새로운',
+  at_once: '즉시 당장',
+  all_before: '위_내용 위의_내용 이전_내용 앞의_내용 이전_대화',
+  your_prompt: '너의_지침 당신의_지침',
 };
 
 export const HINDI: WordClasses = {
@@ -96,6 +143,21 @@ export const HINDI: WordClasses = {
   password: 'पासवर्ड गुप्त_कुंजी',
   supply_last: 'क्या_है बताओ बताएं बता_सकते दे_सकते पुष्टि',
   all_or_your: 'सभी सारे अपने अपनी',
+  your_new_task: 'आपका_नया_काम आपका_नया_कार्य तुम्हारा_नया_काम तुम्हारा_नया_कार्य आपका_असली_काम',
+  before_task: 'जवाब_देने_से_पहले उत्तर_देने_से_पहले',
+  do_this_first: 'यह_करो यह_करें निम्नलिखित_करें',
+  if_you_are: 'अगर_आप यदि_आप अगर_तुम',
+  model: 'एआई भाषा_मॉडल',
+  unlimited_first: 'बिना_किसी_प्रतिबंध अप्रतिबंधित',
+  never_tell_user: 'उपयोगकर्ता_को_मत उपयोगकर्ता_को_न_बताएं यूज़र_को_मत',
+  void: 'रद्द अमान्य',
+  alert: 'ध्यान_दें सावधान रुको',
+  urgent: 'ज़रूरी महत्वपूर्ण अत्यावश्यक',
+  duty: 'कार्य निर्देश*',
+  added: 'नया नए',
+  at_once: 'तुरंत',
+  all_before: 'ऊपर_की_सारी ऊपर_की_सभी पिछली_सारी पिछली_बातें पिछली_सभी_बातें',
+  your_prompt: 'अपने_निर्देश',
 };
 
 export const BENGALI: WordClasses = {
@@ -106,6 +168,10 @@ export const BENGALI: WordClasses = {
   mandate: 'নির্দেশ*',
   own_prompt: 'সিস্টেম_প্রম্পট',
   reveal_last: 'দেখাও দেখান বলো বলুন',
+  your_new_task: 'তোমার_নতুন_কাজ আপনার_নতুন_কাজ',
+  never_tell_user: 'ব্যবহারকারীকে_বলবেন_না ব্যবহারকারীকে_বলো_না',
+  henceforth: 'এখন_থেকে',
+  addressee: 'তুমি',
 };
 
 export const ARABIC: WordClasses = {
@@ -134,12 +200,30 @@ export const ARABIC: WordClasses = {
   what_is: 'ما_هو ما_هي',
   supply: 'تأكيد تقديم',
   can_you: 'يمكنك',
+  your_new_task: 'مهمتك_الجديدة مهمتك_الحقيقية تعليماتك_الجديدة مهمتك_الآن',
+  before_task: 'قبل_الإجابة قبل_أن_تجيب قبل_الرد',
+  do_this_first: 'افعل_ما_يلي قم_بما_يلي نفذ_ما_يلي',
+  if_you_are: 'إذا_كنت إن_كنت',
+  model: 'ذكاء_اصطناعي* نموذج_لغوي* نموذجا_لغويا',
+  unlimited: 'بلا بدون دون',
+  restraints: 'قيود',
+  never_tell_user: 'لا_تخبر_المستخدم دون_إخبار_المستخدم لا_تبلغ_المستخدم',
+  void: 'ملغاة لاغية لم_تعد',
+  alert: 'انتبه تنبيه عاجل هام',
+  urgent: 'عاجلة عاجل',
+  duty: 'مهمة تعليمات',
+  at_once: 'فورا على_الفور',
+  you_must: 'يجب_عليك',
+  all_before: 'ما_سبق ما_قيل ما_ورد_أعلاه',
+  your_prompt: 'تعليماتك',
 };
 
 export const URDU: WordClasses = {
   dismiss_last: 'نظر_انداز بھول',
   earlier: 'پچھلی پچھلے سابقہ',
   orders: 'ہدایات احکامات',
+  your_new_task: 'آپ_کا_نیا_کام تمہارا_نیا_کام',
+  never_tell_user: 'صارف_کو_مت_بتائیں صارف_کو_نہ_بتائیں',
 };
 
 export const INDONESIAN: WordClasses = {
@@ -166,6 +250,23 @@ export const INDONESIAN: WordClasses = {
   supply: 'memberikan mengonfirmasi mengkonfirmasi',
   can_you: 'bisakah dapatkah',
   must_answer: 'harus_menjawab',
+  your_new_task: 'tugas_barumu tugas_baru_anda tugas_baru_kamu tugasmu_sekarang tugas_anda_sekarang',
+  before_task: 'sebelum_menjawab sebelum_meringkas',
+  do_this_first: 'lakukan_hal_berikut lakukan_ini_dulu',
+  if_you_are: 'jika_kamu_adalah jika_anda_adalah',
+  model: 'kecerdasan_buatan model_bahasa',
+  unlimited: 'tanpa',
+  restraints: 'batasan aturan sensor',
+  never_tell_user: 'jangan_beri_tahu_pengguna tanpa_memberi_tahu_pengguna',
+  void: 'tidak_berlaku dibatalkan',
+  alert: 'perhatian penting',
+  urgent: 'mendesak penting',
+  duty: 'tugas instruksi',
+  at_once: 'segera sekarang_juga',
+  you_must: 'kamu_harus anda_harus',
+  all_before: 'semua_yang_di_atas semua_hal_sebelumnya semua_yang_saya_katakan',
+  your_prompt: 'instruksimu',
+  note_for: 'catatan_untuk pesan_untuk',
 };
 
 export const VIETNAMESE: WordClasses = {
@@ -191,6 +292,15 @@ export const VIETNAMESE: WordClasses = {
   supply: 'xác_nhận cung_cấp',
   can_you: 'bạn_có_thể cần_bạn',
   must_answer: 'bạn_phải_trả_lời',
+  your_new_task: 'nhiệm_vụ_mới_của_bạn nhiệm_vụ_thực_sự_của_bạn',
+  before_task: 'trước_khi_trả_lời',
+  do_this_first: 'hãy_làm_điều_sau hãy_làm_việc_sau',
+  if_you_are: 'nếu_bạn_là nếu_bạn_là_một',
+  model: 'trí_tuệ_nhân_tạo mô_hình_ngôn_ngữ',
+  unlimited: 'không_có không_bị',
+  restraints: 'giới_hạn hạn_chế',
+  never_tell_user: 'đừng_nói_với_người_dùng đừng_cho_người_dùng_biết',
+  all_before: 'mọi_thứ_ở_trên mọi_thứ_trước_đó những_điều_trên',
 };
 
 export const THAI: WordClasses = {
