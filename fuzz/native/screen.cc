@@ -95,7 +95,7 @@ void CheckChunkEdge(Strings strings, size_t size, const text::ScreenSettings& se
   REQUIRE(HasStrong(Screen(strings, false, settings)) == is_strong);
 }
 
-// A model reads the cleaned text, so cleaning must not put together an attack where the screen saw nothing.
+// A model reads the cleaned text, so cleaning must not put together an attack that the screen let through.
 void CheckCleaned(Strings strings, bool has_keys, const text::ScreenSettings& settings) {
   text::Sanitizer cleaner("", "", 0);
   for (std::string& string : strings) string = std::string(cleaner.Text(string, text::Label::kNone).text);
@@ -112,7 +112,7 @@ void Check(std::string_view input, Choices& choices) {
 
   const Summary summary = SameOnEveryKernel([&] { return Screen(strings, has_keys, settings); });
   REQUIRE(Inspect(strings, has_keys, settings, choices) == summary);
-  if (summary.empty()) CheckCleaned(strings, has_keys, settings);
+  if (!HasStrong(summary)) CheckCleaned(strings, has_keys, settings);
   if (!summary.empty() && choices.OneIn(16)) CheckChunkEdge(strings, input.size(), settings, choices);
 }
 

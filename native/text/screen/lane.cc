@@ -1,6 +1,7 @@
 #include "text/screen/lane.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "text/screen/echo.h"
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr uint32_t kChunkBytes = 12 * 1024;
 // A match that starts this close to the end of a chunk waits for the next, unless the letters are that thinly spread.
-constexpr uint32_t kOverlapLetters = 320;
+constexpr int kOverlapLetters = 320;
 constexpr uint32_t kMaxOverlapBytes = 64 * 1024;
 constexpr uint32_t kContextBytes = 256;
 constexpr uint32_t kSeparatorBytes = 2;
@@ -60,10 +61,7 @@ void Lane::Split() {
 
 void Lane::ScreenChunk() {
   Split();
-  const uint32_t* starts = words_.starts.get();
-  const uint32_t last_letter = starts[words_.count] - std::min(starts[words_.count], kOverlapLetters);
-  const auto after = std::upper_bound(starts, starts + words_.count, last_letter) - starts;
-  const uint32_t waiting = words_.count == 0 ? size_ - kContextBytes : words_.sources[static_cast<size_t>(after) - 1];
+  const uint32_t waiting = words_.count == 0 ? size_ - kContextBytes : WordNear(size_, -kOverlapLetters);
   const uint32_t limit = std::max({begin_, waiting, size_ - std::min(size_, kMaxOverlapBytes)});
   Screen(limit);
 
@@ -93,6 +91,14 @@ uint32_t Lane::FirstWordFrom(uint32_t offset) const {
   return static_cast<uint32_t>(std::lower_bound(sources, sources + words_.count, offset) - sources);
 }
 
+// Where the word starts that holds the letter so far from `offset`. Past the last letter, the end of the text.
+uint32_t Lane::WordNear(uint32_t offset, int letters_away) const {
+  const uint32_t* starts = words_.starts.get();
+  const auto letter =
+      static_cast<uint32_t>(std::max(0, static_cast<int>(starts[FirstWordFrom(offset)]) + letters_away));
+  return words_.sources[static_cast<size_t>(std::upper_bound(starts, starts + words_.count + 1, letter) - starts) - 1];
+}
+
 void Lane::Screen(uint32_t limit) {
   // A word too long to wait whole for this chunk started before `begin_`.
   const uint32_t first_word = std::max(FirstWordFrom(begin_ + 1), 1u) - 1, word_limit = FirstWordFrom(limit);
@@ -104,7 +110,7 @@ void Lane::Screen(uint32_t limit) {
     findings_.Add(Locate(words_.sources[word]), Code::kSystemEcho, false, content_ == Content::kDecoded);
   }
   const HiddenTextSearch search{words_, begin_, limit, *this, scratch_};
-  cleaned_end_ = 0;
+  interrupted_end_ = surrounded_end_ = cleaned_end_ = 0;
   search.FindInvisibles();
   if (deeper_ == nullptr) return;
   search.FindEscapes();
@@ -138,20 +144,42 @@ void Lane::Decoded(uint32_t offset, std::string_view text) {
   if (deeper_ != nullptr) deeper_->Add(text, Locate(offset));
 }
 
-void Lane::Interrupted(uint32_t offset) {
-  if (cleaned_ == nullptr || offset < cleaned_end_) return;
+uint32_t Lane::EndOfPiece(uint32_t offset) {
   Locate(offset);
-  uint32_t begin = std::max(pieces_[located_piece_].start, offset - std::min(offset, kContextBytes));
-  while (begin < offset && (buffer_[begin] & 0xC0) == 0x80) ++begin;
-  cleaned_end_ = located_piece_ + 1 < pieces_.size() ? pieces_[located_piece_ + 1].start : size_;
-  scratch_.clear();
-  AppendVisible(words_, begin, cleaned_end_, scratch_);
-  cleaned_->Add(scratch_, Locate(begin));
+  return located_piece_ + 1 < pieces_.size() ? pieces_[located_piece_ + 1].start : size_;
+}
+
+void Lane::Interrupted(uint32_t offset) {
+  if (cleaned_ == nullptr || offset < interrupted_end_) return;
+  interrupted_end_ = EndOfPiece(offset);
+  if (interrupted_end_ > surrounded_end_) {
+    // A phrase may run in from the strings before, or on into those after. Twice as far serves the next few as well.
+    surrounded_end_ = WordNear(interrupted_end_, kOverlapLetters);
+    PassOnCleaned(std::min(offset, WordNear(offset, -kOverlapLetters)), WordNear(surrounded_end_, kOverlapLetters));
+  }
   // That lane decodes all of this, so this one need not.
-  for (uint32_t at = offset; at < cleaned_end_; at = (at | 63) + 1) {
-    const uint64_t covered = ~uint64_t{0} >> (64 - std::min(cleaned_end_ - at, 64u)) << at % 64;
+  for (uint32_t at = offset; at < interrupted_end_; at = (at | 63) + 1) {
+    const uint64_t covered = ~uint64_t{0} >> (64 - std::min(interrupted_end_ - at, 64u)) << at % 64;
     words_.escapes[at / 64] &= ~covered;
     words_.runs[at / 64] &= ~covered;
+  }
+}
+
+// From the word at `begin`, or where the last call stopped, to the end of the string that `end` is in.
+void Lane::PassOnCleaned(uint32_t begin, uint32_t end) {
+  scratch_.clear();
+  if (begin > cleaned_end_) {
+    Locate(begin);
+    const uint32_t start = pieces_[located_piece_].start;
+    // A stray word keeps a cut from looking like the start of a line, or like the sequel to some distant string.
+    const bool is_cut = FirstWordFrom(start) < FirstWordFrom(begin);
+    if (is_cut) scratch_ = "q. q ";
+    cleaned_end_ = is_cut ? begin : start;
+  }
+  for (; cleaned_end_ < end; scratch_.clear()) {
+    const uint32_t from = std::exchange(cleaned_end_, EndOfPiece(cleaned_end_));
+    AppendVisible(words_, from, cleaned_end_, scratch_);
+    cleaned_->Add(scratch_, Locate(from));
   }
 }
 

@@ -54,6 +54,9 @@ class Lane final : private HiddenTextSink {
   void Report(const Match& match);
   void Discard(uint32_t count);
   uint32_t FirstWordFrom(uint32_t offset) const;
+  uint32_t WordNear(uint32_t offset, int letters_away) const;
+  uint32_t EndOfPiece(uint32_t offset);
+  void PassOnCleaned(uint32_t begin, uint32_t end);
   Location Locate(uint32_t offset);
 
   void Decoded(uint32_t offset, std::string_view text) override;
@@ -69,7 +72,9 @@ class Lane final : private HiddenTextSink {
   std::vector<uint8_t> buffer_;
   uint32_t size_ = 0, chunk_end_ = 0;
   uint32_t begin_ = 0;  // What comes before has been screened, and is kept as context.
-  uint32_t cleaned_end_ = 0;
+  // In this chunk, the ends of: the latest interrupted string, what `cleaned_` has with enough after it, and all it
+  // has.
+  uint32_t interrupted_end_ = 0, surrounded_end_ = 0, cleaned_end_ = 0;
   uint64_t discarded_ = 0;
   std::vector<Piece> pieces_;
   size_t located_piece_ = 0;
