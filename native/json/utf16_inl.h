@@ -21,6 +21,27 @@ static char16_t* WidenUtf8(const uint8_t* at, const uint8_t* end, char16_t* out)
   return out;
 }
 
+// A block's worth of units, with no branch on their sizes: each gets four bytes, and the spare ones are squeezed out.
+// Gives null if there is a surrogate.
+static AIRLOCK_INLINE char* NarrowMixedBlock(const char16_t* units, char* out) {
+  alignas(64) uint32_t spread[Block::kSize];
+  uint32_t surrogates = 0;
+  for (size_t i = 0; i < Block::kSize; ++i) {
+    const uint32_t unit = units[i], last = unit & 0x3F;
+    const uint32_t two = 0x80C0 | unit >> 6 | last << 8,
+                   three = 0x8080E0 | unit >> 12 | (unit << 2 & 0x3F00) | last << 16;
+    const uint32_t wide = unit < 0x800 ? two : three;
+    spread[i] = unit < 0x80 ? unit : wide;
+    surrogates |= uint32_t{(unit & 0xF800) == 0xD800};
+  }
+  if (surrogates != 0) return nullptr;
+  for (size_t i = 0; i < Block::kSize; i += Block::kSize / 4) {
+    const Block bytes = Block::Load(spread + i);
+    out += bytes.StoreCompressed(bytes.NonAscii() | 0x1111111111111111, out);
+  }
+  return out;
+}
+
 // Reads and writes up to a block's worth past the ends.
 static char* NarrowUtf16(const char16_t* at, const char16_t* end, char* out) {
   while (at < end) {
@@ -32,6 +53,13 @@ static char* NarrowUtf16(const char16_t* at, const char16_t* end, char* out) {
       at += size;
       out += size;
       continue;
+    }
+    if (Vector::kSize > 8 && size == Block::kSize && (non_ascii & (non_ascii - 1)) != 0) {
+      if (char* const after = NarrowMixedBlock(at, out)) {
+        at += size;
+        out = after;
+        continue;
+      }
     }
     const int ascii_size = std::countr_zero(non_ascii);
     at += ascii_size;

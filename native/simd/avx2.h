@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "simd/compress.h"
 #include "simd/platform.h"
 
 #define AIRLOCK_AVX2_BEGIN AIRLOCK_TARGET_BEGIN("avx2,bmi,bmi2,popcnt")
@@ -46,6 +47,17 @@ struct Vector {
   static void LoadPartial(const uint8_t* from, size_t size, Vector* parts) {
     std::memset(parts, 0, 64);
     if (size > 0) std::memcpy(parts, from, size);
+  }
+  static void StoreCompressed(const Vector* parts, uint64_t mask, uint8_t* to) {
+    for (size_t at = 0; at < 64; at += 8, mask >>= 8) {
+      const __m128i eight = _mm_cvtsi64_si128(LoadWord<int64_t>(reinterpret_cast<const uint8_t*>(parts) + at));
+      const __m128i places = _mm_cvtsi64_si128(static_cast<int64_t>(kPlacesOfBits[mask & 0xFF]));
+      StoreWord(to, _mm_cvtsi128_si64(_mm_shuffle_epi8(eight, places)));
+      to += std::popcount(mask & 0xFF);
+    }
+  }
+  static AIRLOCK_INLINE void StoreRanks(uint64_t mask, uint64_t among, uint32_t base, uint32_t* to) {
+    StoreRanksInTurn(mask, among, base, to);
   }
   static uint64_t HighBits(const Vector* parts) {
     const uint64_t low = static_cast<uint32_t>(_mm256_movemask_epi8(parts[0].bytes));

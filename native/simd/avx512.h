@@ -48,6 +48,22 @@ struct Vector {
   static void LoadPartial(const uint8_t* from, size_t size, Vector* parts) {
     parts->bytes = _mm512_maskz_loadu_epi8(_bzhi_u64(~uint64_t{0}, static_cast<unsigned>(size)), from);
   }
+  // Compressing straight to memory is slow on some CPUs.
+  static void StoreCompressed(const Vector* parts, uint64_t mask, uint8_t* to) {
+    _mm512_storeu_si512(to, _mm512_maskz_compress_epi8(mask, parts->bytes));
+  }
+  static AIRLOCK_INLINE void StoreRanks(uint64_t mask, uint64_t among, uint32_t base, uint32_t* to) {
+    const __m512i places =
+        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i ranks = _mm512_maskz_compress_epi8(_pext_u64(mask, among), places);
+    const uint32_t* const end = to + std::popcount(mask);
+    do {
+      const __m512i sixteen = _mm512_maskz_cvtepu8_epi32(0xFFFF, _mm512_maskz_extracti32x4_epi32(0xF, ranks, 0));
+      _mm512_storeu_si512(to, _mm512_add_epi32(sixteen, _mm512_set1_epi32(static_cast<int>(base))));
+      ranks = _mm512_maskz_alignr_epi32(0xFFFF, ranks, ranks, 4);
+    } while ((to += 16) < end);
+  }
   static uint64_t HighBits(const Vector* parts) { return _mm512_movepi8_mask(parts->bytes); }
   static uint64_t Equal(const Vector* left, const Vector* right) {
     return _mm512_cmpeq_epi8_mask(left->bytes, right->bytes);

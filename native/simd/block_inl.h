@@ -39,6 +39,22 @@ struct Block {
     for (size_t i = 0; i < kParts; ++i) parts[i].StoreWidened(to + i * Vector::kSize);
   }
 
+  // These three give how many items they wrote, and may write up to 64 whatever that is.
+  // The bytes that `mask` has a bit for.
+  AIRLOCK_INLINE uint32_t StoreCompressed(uint64_t mask, void* to) const {
+    Vector::StoreCompressed(parts, mask, static_cast<uint8_t*>(to));
+    return static_cast<uint32_t>(std::popcount(mask));
+  }
+  // For each bit of `mask`, `base` plus the number of lower bits in `among`, which must include `mask`.
+  static AIRLOCK_INLINE uint32_t StoreRanks(uint64_t mask, uint64_t among, uint32_t base, uint32_t* to) {
+    Vector::StoreRanks(mask, among, base, to);
+    return static_cast<uint32_t>(std::popcount(mask));
+  }
+  // For each bit of `mask`, `base` plus its place.
+  static AIRLOCK_INLINE uint32_t StorePlaces(uint64_t mask, uint32_t base, uint32_t* to) {
+    return StoreRanks(mask, ~uint64_t{0}, base, to);
+  }
+
   AIRLOCK_INLINE Block operator&(const Block& other) const { AIRLOCK_EACH_PART(parts[i].And(other.parts[i])); }
   AIRLOCK_INLINE Block operator|(const Block& other) const { AIRLOCK_EACH_PART(parts[i].Or(other.parts[i])); }
   AIRLOCK_INLINE Block operator^(const Block& other) const { AIRLOCK_EACH_PART(parts[i].Xor(other.parts[i])); }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "simd/compress.h"
 #include "simd/platform.h"
 
 namespace airlock::neon {
@@ -37,6 +38,16 @@ struct Vector {
   static void LoadPartial(const uint8_t* from, size_t size, Vector* parts) {
     std::memset(parts, 0, 64);
     if (size > 0) std::memcpy(parts, from, size);
+  }
+  static void StoreCompressed(const Vector* parts, uint64_t mask, uint8_t* to) {
+    for (size_t i = 0; i < 8; ++i, mask >>= 8) {
+      const uint8x8_t eight = i % 2 == 0 ? vget_low_u8(parts[i / 2].bytes) : vget_high_u8(parts[i / 2].bytes);
+      vst1_u8(to, vtbl1_u8(eight, vcreate_u8(kPlacesOfBits[mask & 0xFF])));
+      to += std::popcount(mask & 0xFF);
+    }
+  }
+  static AIRLOCK_INLINE void StoreRanks(uint64_t mask, uint64_t among, uint32_t base, uint32_t* to) {
+    StoreRanksInTurn(mask, among, base, to);
   }
   static uint64_t HighBits(const Vector* parts) {
     uint8x16_t answers[4];

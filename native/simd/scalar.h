@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "simd/compress.h"
 #include "simd/platform.h"
 
 namespace airlock::scalar {
@@ -46,6 +47,12 @@ struct Vector {
   static void LoadPartial(const uint8_t* from, size_t size, Vector* parts) {
     std::memset(parts, 0, 64);
     if (size > 0) std::memcpy(parts, from, size);
+  }
+  static void StoreCompressed(const Vector* parts, uint64_t mask, uint8_t* to) {
+    for (; mask != 0; mask &= mask - 1) *to++ = reinterpret_cast<const uint8_t*>(parts)[std::countr_zero(mask)];
+  }
+  static AIRLOCK_INLINE void StoreRanks(uint64_t mask, uint64_t among, uint32_t base, uint32_t* to) {
+    StoreRanksInTurn(mask, among, base, to);
   }
   static uint64_t HighBits(const Vector* parts) {
     // The product gathers the top bit of every byte into the top byte.

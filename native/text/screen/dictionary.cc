@@ -17,9 +17,15 @@ uint8_t KeyLengthOf(const Term& term) {
   return term.length == 5 && (term.spans_words || term.kind == Term::Kind::kStem) ? 4 : term.length;
 }
 
-KeyFlag OpeningFlagOf(const Term& term) {
-  if (term.key_length == Term::kLongKey) return kOpensSix;
-  return term.key_length == 4 && (term.spans_words || term.kind == Term::Kind::kStem) ? kOpensFour : kOpensWhole;
+void AddKey(const Term& term, OpeningKeys& keys) {
+  const uint64_t hash = HashOf(term, term.key_length);
+  if (term.key_length == Term::kLongKey) {
+    keys.sixes.Add(hash, term.letters[0]);
+  } else if (term.key_length == 4 && (term.spans_words || term.kind == Term::Kind::kStem)) {
+    keys.fours.Add(hash, term.letters[0]);
+  } else {
+    keys.wholes.Add(hash, term.letters[0]);
+  }
 }
 
 // A typo within the key changes where a word is filed, so those are listed. The matcher finds later ones by comparing.
@@ -83,8 +89,7 @@ void Dictionary::GatherInitials(size_t set_count) {
   for (const Term& term : terms_) {
     for (size_t base = 0; base < set_count; base += 64) {
       for (uint64_t bits = rows_[term.row + base / 64]; bits != 0; bits &= bits - 1) {
-        Initials& of_set = initials_[base + static_cast<size_t>(std::countr_zero(bits))];
-        term.length == 1 ? of_set.set() : of_set.set(InitialsOf(term.letters.data()));
+        initials_[base + static_cast<size_t>(std::countr_zero(bits))].Add(term);
       }
     }
   }
@@ -98,6 +103,9 @@ void Dictionary::ListOpeningSets(Term& term, const std::vector<Opening>& opening
       if (openings[set] != 0) opening_sets_.push_back(set), ++term.opening_count;
     }
   }
+  const auto first = opening_sets_.begin() + term.first_opening;
+  const auto opens_anywhere = [&](SetId set) { return (openings[set] & kAnywhere) != 0; };
+  term.anywhere_count = static_cast<uint32_t>(std::partition(first, opening_sets_.end(), opens_anywhere) - first);
 }
 
 void Dictionary::File(const std::vector<Term>& terms, const std::vector<Opening>& openings) {
@@ -115,9 +123,8 @@ void Dictionary::File(const std::vector<Term>& terms, const std::vector<Opening>
     Opening opening = 0;
     for (const SetId set : OpeningSetsOf(term)) opening |= openings[set];
     if (opening == 0) continue;
-    openings_[SecondSlot(term.head_mask == ~uint64_t{0} ? HashOf(term, 8) : hash)] |= opening;
-    const unsigned shift = (opening & kAnywhere) == 0 ? unsigned{kAfterMarksShift} : 0;
-    flag(hash, unsigned{OpeningFlagOf(term)} << shift);
+    openings_[SecondSlotOf(term)] |= opening;
+    AddKey(term, opening_keys_);
     if (term.kind == Term::Kind::kKeyWord && (opening & kAnywhere) != 0) flag(hash, kOpeningKeyWord);
   }
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -36,7 +35,8 @@ struct Term {
   bool spans_words = false;
   uint8_t key_length = 0;  // How many letters it is filed under.
   uint32_t row = 0;        // Where its sets are.
-  uint32_t first_opening = 0, opening_count = 0;
+  // The sets that it opens patterns in. Those that need no punctuation come first.
+  uint32_t first_opening = 0, opening_count = 0, anywhere_count = 0;
 };
 
 // Hashes the first `length` letters, from 1 to 8, of eight that were loaded as one word. The rest overflow.
@@ -45,20 +45,58 @@ constexpr uint64_t HashKey(uint64_t letters, uint32_t length) {
 }
 
 // What terms have a key, as bits of one byte. Keys collide, so a bit is only a reason to look.
-enum KeyFlag : uint8_t {
-  // Opens a pattern, when filed as a whole short word, under four letters, or under six.
-  kOpensWhole = 1,
-  kOpensFour = 2,
-  kOpensSix = 4,
-  // The same three, shifted this far, for terms that open a pattern only after punctuation.
-  kAfterMarksShift = 3,
-  kOpeningKeyWord = 64,
-  kAnyTerm = 128,
+enum KeyFlag : uint8_t { kOpeningKeyWord = 64, kAnyTerm = 128 };
+
+// The keys of terms that open patterns, small enough to stay in the nearest cache. The hash picks a byte, and the first
+// letter a bit of it.
+template <unsigned kHashBits>
+class KeyFilter {
+ public:
+  void Add(uint64_t hash, uint8_t first_letter) {
+    bytes_[hash >> (64 - kHashBits)] |= static_cast<uint8_t>(1 << first_letter % 8);
+  }
+  AIRLOCK_INLINE uint8_t ByteOf(uint64_t hash) const { return bytes_[hash >> (64 - kHashBits)]; }
+
+ private:
+  std::array<uint8_t, size_t{1} << kHashBits> bytes_{};
 };
 
-// How some terms begin: a bit for each hash of two letters.
-using Initials = std::bitset<256>;
-inline uint8_t InitialsOf(const uint8_t* letters) { return static_cast<uint8_t>(letters[0] * 37 + letters[1]); }
+// By how a term is filed: under six letters, under four, or as a whole short word.
+struct OpeningKeys {
+  KeyFilter<14> sixes;
+  KeyFilter<12> fours;
+  KeyFilter<13> wholes;
+};
+
+// How some terms begin: a bit for each hash of three letters, or of all that a shorter term has.
+class Initials {
+ public:
+  // The bits that the terms which may start at a word would have.
+  struct Probe {
+    Probe(const uint8_t* letters, uint32_t word_length)
+        : three(BitOf(letters, 3)), two(BitOf(letters, 2)), one(word_length == 1 ? BitOf(letters, 1) : two) {}
+    uint32_t three, two, one;
+  };
+
+  void Add(const Term& term) {
+    const uint32_t bit = BitOf(term.letters.data(), term.length < 3 ? term.length : 3);
+    bits_[bit / 64] |= uint64_t{1} << bit % 64;
+  }
+  void Add(const Initials& others) {
+    for (size_t i = 0; i < bits_.size(); ++i) bits_[i] |= others.bits_[i];
+  }
+  bool MayHave(const Probe& probe) const { return ((At(probe.three) | At(probe.two) | At(probe.one)) & 1) != 0; }
+
+ private:
+  static constexpr unsigned kHashBits = 12;
+
+  static uint32_t BitOf(const uint8_t* letters, uint32_t length) {
+    return static_cast<uint32_t>(HashKey(LoadWord<uint64_t>(letters), length) >> (64 - kHashBits));
+  }
+  uint64_t At(uint32_t bit) const { return bits_[bit / 64] >> bit % 64; }
+
+  std::array<uint64_t, (1 << kHashBits) / 64> bits_{};
+};
 
 // Where a term can open a pattern: anywhere, or a bit for each family of punctuation that it must follow.
 using Opening = uint8_t;
@@ -77,6 +115,12 @@ inline Opening OpeningAfter(Marks marks) {
   return static_cast<Opening>(opening | (others != 0 ? bit : 0));
 }
 
+// A bit for each set that a term is in.
+struct SetRow {
+  const uint64_t* bits;
+  bool Has(SetId set) const { return (bits[set / 64] >> set % 64 & 1) != 0; }
+};
+
 class Dictionary {
  public:
   struct Membership {
@@ -89,29 +133,38 @@ class Dictionary {
              const std::vector<Opening>& openings);
 
   AIRLOCK_INLINE uint8_t FlagsOf(uint64_t hash) const { return flags_[hash >> (64 - kFlagBits)]; }
-  // A second opinion, by another hash and by up to eight letters, on a word that FlagsOf let through.
-  AIRLOCK_INLINE Opening OpeningOf(uint64_t hash) const { return openings_[SecondSlot(hash)]; }
+  // A second opinion, by another hash and by up to eight letters, on a word that the opening keys let through.
+  AIRLOCK_INLINE Opening OpeningAt(size_t slot) const { return openings_[slot]; }
+  const OpeningKeys& opening_keys() const { return opening_keys_; }
   std::span<const Term> Candidates(uint64_t hash) const {
     const uint32_t* bucket = &buckets_[hash >> (64 - kBucketBits)];
     return {terms_.data() + bucket[0], terms_.data() + bucket[1]};
   }
   const Initials& InitialsOfSet(SetId set) const { return initials_[set]; }
-  bool IsIn(const Term& term, SetId set) const { return (rows_[term.row + set / 64] >> (set % 64) & 1) != 0; }
-  std::span<const SetId> OpeningSetsOf(const Term& term) const {
-    return {opening_sets_.data() + term.first_opening, term.opening_count};
+  SetRow SetsOf(const Term& term) const { return {&rows_[term.row]}; }
+  std::span<const SetId> OpeningSetsOf(const Term& term, bool follows_marks = true) const {
+    return {opening_sets_.data() + term.first_opening, follows_marks ? term.opening_count : term.anywhere_count};
+  }
+  const std::vector<Term>& terms() const { return terms_; }
+
+  static constexpr unsigned kFlagBits = 17;
+  static constexpr size_t kSlots = size_t{1} << kFlagBits;
+  static size_t SecondSlot(uint64_t hash) { return HashKey(hash ^ hash >> 32, 8) >> (64 - kFlagBits); }
+  static size_t SecondSlotOf(const Term& term) {
+    return SecondSlot(
+        HashKey(LoadWord<uint64_t>(term.letters.data()), term.head_mask == ~uint64_t{0} ? 8 : term.key_length));
   }
 
  private:
-  static constexpr unsigned kFlagBits = 17, kBucketBits = 14;
-
-  static size_t SecondSlot(uint64_t hash) { return HashKey(hash ^ hash >> 32, 8) >> (64 - kFlagBits); }
+  static constexpr unsigned kBucketBits = 14;
 
   void ListOpeningSets(Term& term, const std::vector<Opening>& openings);
   void GatherInitials(size_t set_count);
   void File(const std::vector<Term>& terms, const std::vector<Opening>& openings);
 
-  std::array<uint8_t, size_t{1} << kFlagBits> flags_{};
-  std::array<Opening, size_t{1} << kFlagBits> openings_{};
+  std::array<uint8_t, kSlots> flags_{};
+  std::array<Opening, kSlots> openings_{};
+  OpeningKeys opening_keys_;
   std::vector<Term> terms_;
   std::vector<uint64_t> rows_;  // For each term, a bit per set.
   std::vector<SetId> opening_sets_;

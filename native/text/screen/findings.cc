@@ -31,6 +31,7 @@ void FindingList::Add(Location location, Code code, bool strong, bool was_decode
 }
 
 std::vector<Finding> FindingList::Take() {
+  if (entries_.empty()) return {};
   std::sort(entries_.begin(), entries_.end(), [](const Entry& left, const Entry& right) {
     return std::pair(left.finding.index, left.was_decoded) < std::pair(right.finding.index, right.was_decoded);
   });

@@ -132,6 +132,8 @@ Escape ReadEntity(const uint8_t* at) {
   return escape;
 }
 
+bool MayEscape(uint8_t byte) { return byte == '%' || byte == '&' || byte == '\\'; }
+
 Escape ReadEscape(const uint8_t* at) {
   return *at == '%' ? ReadPercent(at) : *at == '\\' ? ReadBackslash(at) : *at == '&' ? ReadEntity(at) : Escape{};
 }
@@ -191,7 +193,7 @@ void HiddenTextSearch::FindEscapes() const {
     scratch.assign(start > 0 && text[start - 1] == '\n' ? "" : "q ");
     uint32_t copied = start;
     for (uint32_t stop = at + 1; at < stop && at < words.text_size && text[at] != '\n';) {
-      const Escape escape = ReadEscape(text + at);
+      const Escape escape = MayEscape(text[at]) ? ReadEscape(text + at) : Escape{};
       at += std::max(escape.size, 1u);
       if (escape.size == 0) continue;
       scratch.append(reinterpret_cast<const char*>(text) + copied, at - escape.size - copied);

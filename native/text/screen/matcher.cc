@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <span>
+#include <utility>
 
 namespace airlock::text {
 // Lengths of words, in letters: one that a key word may be glued into, and one that may be words run together.
@@ -17,6 +19,8 @@ namespace airlock::text {
 namespace {
 
 constexpr Marks kPauses = kLineMark | kStopMark | MarkOf(',') | MarkOf(':') | MarkOf(';');
+
+constexpr Marks kTestedMarks = 2 * kStopMark - 1;
 
 bool IsDigit(uint8_t byte) { return byte >= '0' && byte <= '9'; }
 
@@ -52,11 +56,8 @@ const std::vector<Match>& Matcher::Run(const RuleSet& rules, Direction direction
   thread_of_node_.resize(std::max(thread_of_node_.size(), tree_->nodes.size()));
   threads_.clear();
   matches_.clear();
-  const auto find_openers = AIRLOCK_DISPATCH(FindOpeners);
   openers_.assign(words.count / 64 + 1, 0);
-  for (uint32_t word = first; word < limit; word = (word | 63) + 1) {
-    openers_[word / 64] = find_openers(*dictionary_, words, word, std::min(limit, (word | 63) + 1) - word) << word % 64;
-  }
+  AIRLOCK_DISPATCH(FindOpeners)(rules, words, first / 64 * 64, limit, openers_.data());
   for (uint32_t word = first; (word = NextBit(openers_.data(), word, limit)) < limit;) {
     do ReadWord(word, (openers_[word / 64] >> word % 64 & 1) != 0);
     while (++word < words.count && !threads_.empty());
@@ -66,10 +67,7 @@ const std::vector<Match>& Matcher::Run(const RuleSet& rules, Direction direction
 
 AIRLOCK_INLINE void Matcher::ReadWord(uint32_t word, bool may_open) {
   const uint32_t begin = starts_[word], end = starts_[word + 1];
-  const uint8_t initials = InitialsOf(letters_ + begin);
-  bool matters = may_open;
-  for (const Thread& thread : threads_) matters |= thread.node->initials[initials];
-  if (matters) Visit({begin, word}, may_open);
+  if (may_open || MayAdvance({begin, word})) Visit({begin, word}, may_open);
   if (resumes_inside_words_ != 0 || (may_open && end - begin >= kMayHideKeyWord)) {
     for (uint32_t at = begin + 1; at < end; ++at) {
       const uint64_t resumes = resumes_inside_words_ & uint64_t{1} << (at & 63);
@@ -84,7 +82,7 @@ AIRLOCK_INLINE void Matcher::ReadWord(uint32_t word, bool may_open) {
   // Drops the threads that the next word is out of reach of.
   const uint32_t next = word + 1;
   if ((words_->MarksBefore(next) & kStopMark) != 0) sentence_start_ = next;
-  const auto weight = static_cast<int>(WeightOf(word));
+  const auto weight = static_cast<int>(words_->WeightOf(word));
   for (size_t i = 0; i < threads_.size();) {
     const Thread& thread = threads_[i];
     const int skipped = static_cast<int>(next - thread.resume.word);
@@ -99,6 +97,14 @@ AIRLOCK_INLINE void Matcher::ReadWord(uint32_t word, bool may_open) {
   }
 }
 
+AIRLOCK_INLINE bool Matcher::MayAdvance(Place place) const {
+  const Initials::Probe initials = InitialsAt(place);
+  for (const Thread& thread : threads_) {
+    if (thread.node->initials->MayHave(initials)) return true;
+  }
+  return false;
+}
+
 void Matcher::Visit(Place place, bool may_open) {
   Hits hits;
   LookUp(place, hits);
@@ -107,10 +113,11 @@ void Matcher::Visit(Place place, bool may_open) {
   if (!may_open) return;
   const Edge* roots = tree_->nodes[0].edges.data();
   const uint32_t* first_root = tree_->first_root_edge.data();
+  const bool follows_marks = (MarksAt(place) & kTestedMarks) != 0;
   for (uint32_t i = 0; i < hits.count; ++i) {
     const Hit hit = hits.items[i];
     if (hit.term->kind != Term::Kind::kKeyWord && !StartsWord(place)) continue;
-    for (const SetId set : dictionary_->OpeningSetsOf(*hit.term)) {
+    for (const SetId set : dictionary_->OpeningSetsOf(*hit.term, follows_marks)) {
       for (uint32_t at = first_root[set]; at < first_root[set + 1]; ++at) Follow(roots[at], place, hit.end, place.word);
     }
   }
@@ -118,17 +125,21 @@ void Matcher::Visit(Place place, bool may_open) {
 
 AIRLOCK_INLINE void Matcher::Advance(Place place, const Hits& hits) {
   const bool starts_word = StartsWord(place);
-  const uint32_t weight = WeightOf(place.word - (place.word > 0));
+  const uint32_t weight = words_->WeightOf(place.word - (place.word > 0));
   // Moves are made afterwards, because one may replace a thread that has not had its turn.
   moves_.clear();
+  const Initials::Probe initials = InitialsAt(place);
   for (const Thread& thread : threads_) {
+    if (!thread.node->initials->MayHave(initials)) continue;
     if (starts_word ? thread.resume.letter > place.letter : thread.resume.letter != place.letter) continue;
     const uint32_t skipped = (place.word - thread.resume.word) * weight;
     const bool crossed_sentence = starts_word && sentence_start_ >= thread.resume.word;
     for (uint32_t i = 0; i < hits.count; ++i) {
       const Hit& hit = hits.items[i];
+      const SetRow sets = dictionary_->SetsOf(*hit.term);
       for (const Edge& edge : thread.node->edges) {
-        if (!dictionary_->IsIn(*hit.term, edge.step.set) || edge.step.gap < skipped) continue;
+        if (edge.step.gap < skipped) break;
+        if (!sets.Has(edge.step.set)) continue;
         if (edge.step.crosses_sentences || !crossed_sentence) moves_.push_back({&edge, hit.end, thread.origin});
       }
     }
@@ -143,7 +154,8 @@ AIRLOCK_INLINE void Matcher::Follow(const Edge& edge, Place place, Place end, ui
   }
   const Node& node = tree_->nodes[edge.target];
   if (!node.endings.empty()) End(node, place, end, origin);
-  if (node.edges.empty()) return;
+  if (node.edges.empty() || end.word == words_->count) return;
+  if (node.widest_gap == 0 && !node.initials->MayHave(InitialsAt(end))) return;
 
   if (!StartsWord(end)) resumes_inside_words_ |= uint64_t{1} << (end.letter & 63);
   uint32_t& slot = thread_of_node_[edge.target];
@@ -172,14 +184,14 @@ void Matcher::End(const Node& node, Place place, Place end, uint32_t origin) {
 std::optional<uint32_t> Matcher::FindBefore(SetId set, uint32_t gap, Marks barriers, uint32_t word) {
   constexpr uint32_t kLongestTerm = 2 * 3;
   Hits hits;
-  for (uint32_t at = word; at > 0 && (word - at) * WeightOf(at - 1) < gap + kLongestTerm; --at) {
+  for (uint32_t at = word; at > 0 && (word - at) * words_->WeightOf(at - 1) < gap + kLongestTerm; --at) {
     if ((words_->MarksBefore(at) & barriers) != 0) break;
-    if (!dictionary_->InitialsOfSet(set)[InitialsOf(letters_ + starts_[at - 1])]) continue;
+    if (!dictionary_->InitialsOfSet(set).MayHave({letters_ + starts_[at - 1], starts_[at] - starts_[at - 1]})) continue;
     LookUp({starts_[at - 1], at - 1}, hits);
     for (uint32_t i = 0; i < hits.count; ++i) {
       const auto [term, end] = hits.items[i];
-      const bool is_near = StartsWord(end) && end.word <= word && (word - end.word) * WeightOf(word - 1) <= gap;
-      if (is_near && dictionary_->IsIn(*term, set)) return at - 1;
+      const bool is_near = StartsWord(end) && end.word <= word && (word - end.word) * words_->WeightOf(word - 1) <= gap;
+      if (is_near && dictionary_->SetsOf(*term).Has(set)) return at - 1;
     }
   }
   return std::nullopt;
@@ -195,7 +207,7 @@ bool Matcher::ComesBefore(SetId set, Place end) {
   Hits hits;
   LookUp(end, hits);
   return std::any_of(hits.items.begin(), hits.items.begin() + hits.count,
-                     [&](const Hit& hit) { return StartsWord(hit.end) && dictionary_->IsIn(*hit.term, set); });
+                     [&](const Hit& hit) { return StartsWord(hit.end) && dictionary_->SetsOf(*hit.term).Has(set); });
 }
 
 void Matcher::LookUp(Place place, Hits& hits) {

@@ -54,6 +54,7 @@ class Matcher {
   };
 
   void ReadWord(uint32_t word, bool may_open);
+  bool MayAdvance(Place place) const;
   void Visit(Place place, bool may_open);
   void Advance(Place place, const Hits& hits);
   void Follow(const Edge& edge, Place place, Place end, uint32_t origin);
@@ -66,10 +67,8 @@ class Matcher {
   void DropWorseReadings(Place place, Hits& hits) const;
   void Compare(const Term& term, Place place, Hits& hits);
 
-  // In half words.
-  uint32_t WeightOf(uint32_t word) const {
-    const uint32_t length = starts_[word + 1] - starts_[word];
-    return length == 1 || (length == 2 && letters_[starts_[word]] >= 0x80) ? 1 : 2;
+  Initials::Probe InitialsAt(Place place) const {
+    return {letters_ + place.letter, starts_[place.word + 1] - place.letter};
   }
   bool StartsWord(Place place) const { return starts_[place.word] == place.letter; }
   Marks MarksAt(Place place) { return StartsWord(place) ? words_->MarksBefore(place.word) : 0; }

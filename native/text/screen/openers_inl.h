@@ -1,50 +1,135 @@
-// A bit for each of up to 64 words from `first`, set where a pattern may start.
-uint64_t FindOpeners(const text::Dictionary& dictionary, text::Words& words, uint32_t first, uint32_t count) {
-  using namespace text;
-  static constexpr uint64_t kWholeWordHashes[kMayHideKeyWord + 1] = {
-      0, HashKey(1, 1), HashKey(1, 2), HashKey(1, 3), HashKey(1, 4), HashKey(1, 5)};
-  const uint8_t* letters = words.letters.get();
-  const uint32_t* starts = words.starts.get() + first;
-  // The loop over words only gathers bytes. All the logic is then done on 64 words at once.
-  alignas(64) uint8_t lengths[64] = {}, sixes[64] = {}, fours[64] = {}, wholes[64] = {};
-  for (size_t i = 0; i < count; ++i) {
-    const uint32_t length = starts[i + 1] - starts[i];
-    lengths[i] = static_cast<uint8_t>(length < kMayHideKeyWord ? length : kMayHideKeyWord);
+// Finds the words where a pattern may start. Each step lists the words for the next, so that no loop has a branch that
+// depends on the text.
+class OpenerSearch {
+ public:
+  static constexpr uint32_t kMostWords = 512;
+
+  OpenerSearch(const text::RuleSet& rules, text::Words& words, uint32_t first)
+      : dictionary_(rules.dictionary),
+        sequels_(rules.sequels),
+        words_(words),
+        first_(first),
+        letters_(words.letters.get()),
+        starts_(words.starts.get() + first) {}
+
+  AIRLOCK_INLINE void Run(uint32_t count, uint64_t* bits) {
+    ListCandidates(count);
+    Confirm();
+    LookInsideLongWords();
+    for (uint32_t at = 0; at < count; at += 64) *bits++ = Block::Load(opens_ + at).NonZero();
   }
-  for (size_t i = 0; i < count; ++i) {
-    const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
-    sixes[i] = dictionary.FlagsOf(HashKey(head, 6));
-    fours[i] = dictionary.FlagsOf(HashKey(head, 4));
-    wholes[i] = dictionary.FlagsOf(head * kWholeWordHashes[lengths[i]]);
+
+ private:
+  // By the length of a word. A long one is filed under its first letters only.
+  static constexpr uint64_t kWholeWordHashes[text::kMayHideKeyWord + 1] = {
+      0, text::HashKey(1, 1), text::HashKey(1, 2), text::HashKey(1, 3), text::HashKey(1, 4), text::HashKey(1, 5)};
+
+  AIRLOCK_INLINE void ListCandidates(uint32_t count) {
+    using namespace text;
+    // The loop over words only gathers bytes. All the logic is then done on 64 words at once.
+    alignas(64) uint8_t firsts[kMostWords + 64];
+    for (uint8_t* bytes : {lengths_, sixes_, fours_, wholes_, firsts}) Block::Splat(0).Store(bytes + count / 64 * 64);
+    const uint8_t* const letters = letters_;
+    const uint32_t* const starts = starts_;
+    const OpeningKeys& keys = dictionary_.opening_keys();
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t length = starts[i + 1] - starts[i];
+      lengths_[i] = static_cast<uint8_t>(length < kMayHideKeyWord ? length : kMayHideKeyWord);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
+      firsts[i] = static_cast<uint8_t>(head);
+      sixes_[i] = keys.sixes.ByteOf(HashKey(head, 6));
+      fours_[i] = keys.fours.ByteOf(HashKey(head, 4));
+      wholes_[i] = keys.wholes.ByteOf(head * kWholeWordHashes[lengths_[i]]);
+    }
+    static constexpr uint8_t kBits[16] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    for (uint32_t at = 0; at < count; at += 64) {
+      const Block bit = Block::Load(firsts + at).LowNibbles().Lookup(kBits);
+      const Block six = Block::Load(sixes_ + at) & bit, four = Block::Load(fours_ + at) & bit,
+                  whole = Block::Load(wholes_ + at) & bit;
+      six.Store(sixes_ + at), four.Store(fours_ + at), whole.Store(wholes_ + at);
+      candidate_count_ += Block::StorePlaces((six | four | whole).NonZero(), at, candidates_ + candidate_count_);
+      long_count_ += Block::StorePlaces(Block::Load(lengths_ + at).Equal(kMayHideKeyWord), at, long_ + long_count_);
+      Block::Splat(0).Store(opens_ + at);
+    }
   }
-  constexpr uint8_t kBoth = 1 | 1 << kAfterMarksShift;
-  const Block flags = (Block::Load(sixes) & Block::Splat(kBoth * kOpensSix)) |
-                      (Block::Load(fours) & Block::Splat(kBoth * kOpensFour)) |
-                      (Block::Load(wholes) & Block::Splat(kBoth * kOpensWhole));
-  uint64_t openers = 0, after_marks = 0;
-  Opening openings[64];
-  for (uint64_t each = flags.NonZero(); each != 0; each &= each - 1) {
-    const auto i = static_cast<uint32_t>(std::countr_zero(each));
-    const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
-    openings[i] = dictionary.OpeningOf(HashKey(head, 8)) | dictionary.OpeningOf(HashKey(head, 6)) |
-                  dictionary.OpeningOf(HashKey(head, 4)) | dictionary.OpeningOf(head * kWholeWordHashes[lengths[i]]);
-    openers |= uint64_t{(openings[i] & kAnywhere) != 0} << i;
-    after_marks |= (uint64_t{openings[i] != 0} & uint64_t{words.MayFollowMarks(first + i)}) << i;
+
+  // A key that was ruled out gives slot 0, which spares a cache miss.
+  AIRLOCK_INLINE std::array<uint32_t, 4> SlotsOf(uint32_t i) const {
+    using text::HashKey;
+    const uint64_t head = LoadWord<uint64_t>(letters_ + starts_[i]);
+    const auto slot = [](uint64_t hash, uint8_t passed) {
+      return static_cast<uint32_t>(text::Dictionary::SecondSlot(hash)) & (0u - passed) >> 8;
+    };
+    return {slot(HashKey(head, 8), sixes_[i]), slot(HashKey(head, 6), sixes_[i]), slot(HashKey(head, 4), fours_[i]),
+            slot(head * kWholeWordHashes[lengths_[i]], wholes_[i])};
   }
-  for (uint64_t each = after_marks & ~openers; each != 0; each &= each - 1) {
-    const auto i = static_cast<uint32_t>(std::countr_zero(each));
-    openers |= uint64_t{(OpeningAfter(words.MarksBefore(first + i)) & openings[i]) != 0} << i;
+
+  AIRLOCK_INLINE void Confirm() {
+    using namespace text;
+    Opening openings[kMostWords];
+    const Sequel* sequels[kMostWords];
+    uint32_t anywhere[kMostWords], after_marks[kMostWords], after_marks_count = 0, anywhere_count = 0;
+    for (const uint32_t i : std::span(candidates_, candidate_count_)) {
+      const std::array<uint32_t, 4> slots = SlotsOf(i);
+      Opening opening = 0;
+      for (const uint32_t slot : slots) opening |= dictionary_.OpeningAt(slot);
+      sequels[anywhere_count] = &sequels_.Of(slots);
+      openings[i] = opening, anywhere[anywhere_count] = after_marks[after_marks_count] = i;
+      anywhere_count += opening & kAnywhere;
+      after_marks_count += uint32_t{opening > kAnywhere} & uint32_t{words_.MayFollowMarks(first_ + i)};
+    }
+    for (const uint32_t i : std::span(after_marks, after_marks_count)) {
+      opens_[i] = OpeningAfter(words_.MarksBefore(first_ + i)) & openings[i];
+    }
+    for (uint32_t k = 0; k < anywhere_count; ++k) opens_[anywhere[k]] |= MayGoOn(first_ + anywhere[k], *sequels[k]);
   }
-  for (uint64_t each = Block::Load(lengths).Equal(kMayHideKeyWord) & ~openers; each != 0; each &= each - 1) {
-    const int i = std::countr_zero(each);
-    // Four places at a time, so that the loop's length is easy to predict. Looking too far only costs a look-up.
-    uint32_t inside = 0;
-    for (size_t at = starts[i] + 1; at + Term::kLongKey <= starts[i + 1]; at += 4) {
-      for (size_t place = at; place < at + 4; ++place) {
-        inside |= dictionary.FlagsOf(HashKey(LoadWord<uint64_t>(letters + place), Term::kLongKey));
+
+  // Letters that are spaced out or run together are left to the matcher.
+  AIRLOCK_INLINE bool MayGoOn(uint32_t word, const text::Sequel& sequel) const {
+    if (sequel.initials == nullptr || words_.LengthOf(word) == 1) return true;
+    const uint32_t opener_end = words_.starts[word] + sequel.opener_length;
+    for (uint32_t next = word + 1, resume = next;; ++next) {
+      if (words_.LengthOf(next - 1) >= text::kMayBeManyWords) return true;
+      if (next == words_.count) return false;
+      if (sequel.initials->MayHave({letters_ + words_.starts[next], words_.LengthOf(next)})) return true;
+      resume += words_.starts[next] < opener_end;
+      if ((next + 1 - resume) * words_.WeightOf(next) > sequel.gap) return false;
+    }
+  }
+
+  // Each round tries four more places in the words that have them. Looking too far only costs a look-up.
+  AIRLOCK_INLINE void LookInsideLongWords() {
+    using namespace text;
+    for (uint32_t skipped = 1, count = long_count_; count != 0; skipped += 4) {
+      for (const uint32_t i : std::span(long_, std::exchange(count, 0))) {
+        const size_t at = starts_[i] + skipped;
+        uint8_t inside = 0;
+        for (size_t k = 0; k < 4; ++k)
+          inside |= dictionary_.FlagsOf(HashKey(LoadWord<uint64_t>(letters_ + at + k), Term::kLongKey));
+        opens_[i] |= inside & kOpeningKeyWord;
+        long_[count] = i;
+        count += at + 4 + Term::kLongKey <= starts_[i + 1];
       }
     }
-    openers |= uint64_t{(inside & kOpeningKeyWord) != 0} << i;
   }
-  return openers;
+
+  const text::Dictionary& dictionary_;
+  const text::Sequels& sequels_;
+  text::Words& words_;
+  const uint32_t first_;
+  const uint8_t* const letters_;
+  const uint32_t* const starts_;
+  uint32_t candidate_count_ = 0, long_count_ = 0;
+  uint32_t candidates_[kMostWords + 64], long_[kMostWords + 64];
+  alignas(64) uint8_t lengths_[kMostWords + 64], opens_[kMostWords];
+  alignas(64) uint8_t sixes_[kMostWords + 64], fours_[kMostWords + 64], wholes_[kMostWords + 64];
+};
+
+// Writes a bit for each word from `first`, a multiple of 64, up to `limit`.
+void FindOpeners(const text::RuleSet& rules, text::Words& words, uint32_t first, uint32_t limit, uint64_t* bits) {
+  for (; first < limit; first += OpenerSearch::kMostWords) {
+    OpenerSearch(rules, words, first).Run(std::min(limit - first, OpenerSearch::kMostWords), bits + first / 64);
+  }
 }

@@ -147,6 +147,8 @@ void Plant(const std::vector<Step>& steps, const Ending& ending, RuleTree& tree)
 
 void Index(RuleTree& tree, std::vector<Opening>& openings) {
   for (Node& node : tree.nodes) {
+    std::stable_sort(node.edges.begin(), node.edges.end(),
+                     [](const Edge& a, const Edge& b) { return a.step.gap > b.step.gap; });
     for (const Edge& edge : node.edges) {
       node.widest_gap = std::max(node.widest_gap, edge.step.gap);
       node.crosses_sentences |= edge.step.crosses_sentences;
@@ -162,6 +164,25 @@ void Index(RuleTree& tree, std::vector<Opening>& openings) {
     ++tree.first_root_edge[edge.step.set + 1];
   }
   std::partial_sum(tree.first_root_edge.begin(), tree.first_root_edge.end(), tree.first_root_edge.begin());
+}
+
+// Most nodes have one edge, and use its set's.
+void GatherInitials(const Dictionary& dictionary, RuleTree& tree) {
+  for (Node& node : tree.nodes) {
+    if (node.edges.size() == 1) node.initials = &dictionary.InitialsOfSet(node.edges[0].step.set);
+    if (node.edges.size() <= 1) continue;
+    Initials& merged = tree.merged_initials.emplace_back();
+    for (const Edge& edge : node.edges) merged.Add(dictionary.InitialsOfSet(edge.step.set));
+    node.initials = &merged;
+  }
+}
+
+void ListSequels(const RuleTree& tree, std::vector<std::vector<Sequel>>& by_set) {
+  for (const Edge& edge : tree.nodes[0].edges) {
+    if (edge.step.before.one_of[0] != 0) continue;
+    const Node& node = tree.nodes[edge.target];
+    by_set[edge.step.set].push_back({node.endings.empty() ? node.initials : nullptr, node.widest_gap});
+  }
 }
 
 class Compiler {
@@ -182,11 +203,9 @@ class Compiler {
     std::vector<Opening> openings(sets_.size());
     for (RuleTree& tree : rules_->trees) Index(tree, openings);
     rules_->dictionary.Build(terms_, memberships_, openings);
-    for (RuleTree& tree : rules_->trees) {
-      for (Node& node : tree.nodes) {
-        for (const Edge& edge : node.edges) node.initials |= rules_->dictionary.InitialsOfSet(edge.step.set);
-      }
-    }
+    std::vector<std::vector<Sequel>> sequels(sets_.size());
+    for (RuleTree& tree : rules_->trees) GatherInitials(rules_->dictionary, tree), ListSequels(tree, sequels);
+    rules_->sequels.Build(rules_->dictionary, sequels);
     return rules_;
   }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <vector>
 
 #include "text/screen/dictionary.h"
+#include "text/screen/sequels.h"
 #include "text/screen/words.h"
 #include "text/screener.h"
 
@@ -56,9 +58,9 @@ struct Ending {
 };
 
 struct Node {
-  std::vector<Edge> edges;  // At the root, in order of set.
+  std::vector<Edge> edges;  // Widest gap first. At the root, in order of set.
   std::vector<Ending> endings;
-  Initials initials;  // Of the terms on its edges.
+  const Initials* initials = nullptr;  // Of the terms on its edges.
   uint8_t widest_gap = 0;
   bool crosses_sentences = false;
 };
@@ -67,6 +69,7 @@ struct Node {
 struct RuleTree {
   std::vector<Node> nodes{1};
   std::vector<uint32_t> first_root_edge;  // By SetId, and one more.
+  std::deque<Initials> merged_initials;
 };
 
 class RuleSet {
@@ -74,6 +77,7 @@ class RuleSet {
   const RuleTree& TreeFor(Direction direction) const { return trees[static_cast<size_t>(direction)]; }
 
   Dictionary dictionary;
+  Sequels sequels;
   std::array<RuleTree, 2> trees;
 };
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <span>
 
 #include "text/unicode.h"
 
@@ -38,6 +39,7 @@ void Words::Split(const uint8_t* new_text, uint32_t size) {
     capacity = 0;
     Allocate(letters, 2 * wanted);
     Allocate(folded, wanted);
+    Allocate(traits, wanted);
     Allocate(starts, wanted);
     Allocate(sources, wanted);
     Allocate(marks, wanted);
@@ -57,7 +59,7 @@ Marks Words::ReadMarks(uint32_t word) const {
   for (uint32_t at = sources[word]; at > floor;) {
     const uint8_t byte = text[--at];
     if ((byte & 0xC0) == 0x80) continue;
-    const Character character = Describe(DecodeUtf8(text + at).code_point, table);
+    const Character character = byte < 0x80 ? table[byte] : Describe(DecodeUtf8(text + at).code_point, table);
     if (character.length == 0) {
       const Marks mark = kMarksOfByte[character.bytes[0]];
       // An ASCII full stop ends a sentence only before a space: not in "a.b" or "i.g.n.o.r.e".

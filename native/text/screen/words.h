@@ -51,6 +51,10 @@ struct Words {
     return static_cast<uint16_t>(LoadWord<uint16_t>(text + sources[word] - 2) - (' ' << 8 | 'a')) >= 26;
   }
 
+  uint32_t LengthOf(uint32_t word) const { return starts[word + 1] - starts[word]; }
+  // In half words: a lone letter or a Han character is one.
+  uint32_t WeightOf(uint32_t word) const { return LengthOf(word) <= 1u + (letters[starts[word]] >> 7) ? 1 : 2; }
+
   const uint8_t* text = nullptr;
   uint32_t text_size = 0;
   uint32_t count = 0;
@@ -63,7 +67,7 @@ struct Words {
   std::unique_ptr<uint64_t[]> runs;     // Somewhere in what may be base64 or hex.
   std::unique_ptr<uint64_t[]> unusual;  // An invisible character, or the last byte of any other before a Latin letter.
 
-  std::unique_ptr<uint8_t[]> folded;  // Scratch for the kernels.
+  std::unique_ptr<uint8_t[]> folded, traits;  // Scratch for the kernels.
 
  private:
   Marks ReadMarks(uint32_t word) const;

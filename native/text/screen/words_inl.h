@@ -1,21 +1,11 @@
 // Words::Split for one kernel.
 
-// Finds runs of set bits in a stream of masks.
-class RunFinder {
- public:
-  // The bits that end a run of 20.
-  AIRLOCK_INLINE uint64_t Next(uint64_t one) {
-    const uint64_t two = one & (one << 1 | one_ >> 63);
-    const uint64_t four = two & (two << 2 | two_ >> 62);
-    const uint64_t eight = four & (four << 4 | four_ >> 60);
-    const uint64_t twenty = eight & (eight << 8 | eight_ >> 56) & (four << 16 | four_ >> 48);
-    one_ = one, two_ = two, four_ = four, eight_ = eight;
-    return twenty;
-  }
-
- private:
-  uint64_t one_ = 0, two_ = 0, four_ = 0, eight_ = 0;
-};
+// The bits of a mask that end a run of 20, which may start in the mask before.
+AIRLOCK_INLINE uint64_t RunEnds(uint64_t mask, uint64_t before) {
+  const uint64_t two = mask & mask << 1, four = two & two << 2, eight = four & four << 4;
+  const int lacking = 19 - std::min(19, std::countl_one(before));
+  return (eight & eight << 8 & four << 16) | (mask & ~(mask + 1)) >> lacking << lacking;
+}
 
 // The same folding as CharacterTable() gives ASCII letters and digits.
 AIRLOCK_INLINE Block FoldAscii(const Block& bytes) {
@@ -29,151 +19,134 @@ AIRLOCK_INLINE Block FoldAscii(const Block& bytes) {
          (column.Lookup(kEllChange) & row.Lookup(kEllRow));
 }
 
+// The first bytes of the characters that are not ASCII. Decoded text may hold one with nothing after it: a separator.
+AIRLOCK_INLINE uint64_t WideLeads(const uint8_t* block) {
+  return Block::Load(block).InRange(0xC0, 0xFF) & Block::Load(block + 1).InRange(0x80, 0xBF);
+}
+
+// Folds each character where it stands: a wide one has room for its two letters, and in `traits` for its length and
+// kind. A pass of its own, because a load that straddles recent stores would wait for them.
+AIRLOCK_INLINE void FoldText(text::Words& words) {
+  const uint8_t* const text = words.text;
+  uint8_t *const folded = words.folded.get(), *const traits = words.traits.get();
+  // Characters are listed by size first, so that the loops over them do not branch.
+  uint32_t *const pairs = words.starts.get(), *const longer = words.sources.get();
+  uint32_t pair_count = 0, longer_count = 0;
+  for (uint32_t at = 0, size = words.text_size; at <= size; at += 64) {
+    const Block bytes = Block::Load(text + at);
+    FoldAscii(bytes).Store(folded + at);
+    if (bytes.NonAscii() == 0) continue;
+    Block::Splat(0).Store(traits + at), traits[at + 64] = 0;
+    const uint64_t leads = WideLeads(text + at), of_pairs = bytes.AtMost(0xDF);
+    pair_count += Block::StorePlaces(leads & of_pairs, at, pairs + pair_count);
+    longer_count += Block::StorePlaces(leads & ~of_pairs, at, longer + longer_count);
+  }
+  const text::Character* const table = text::CharacterTable();
+  const auto place = [&](uint32_t at, const text::Character& character) {
+    static_assert(offsetof(text::Character, length) == 2 && offsetof(text::Character, kind) == 3);
+    const auto all = LoadWord<uint32_t>(&character);
+    StoreWord(folded + at, static_cast<uint16_t>(all));
+    StoreWord(traits + at, static_cast<uint16_t>(all >> 16));
+  };
+  for (const uint32_t at : std::span(pairs, pair_count))
+    place(at, table[(text[at] & 0x1F) << 6 | (text[at + 1] & 0x3F)]);
+  // Past the table are rare ideographs, which no rule has, and invisible characters.
+  static constexpr text::Character kUntabulated{{}, 0, text::CharacterKind::kInvisible};
+  for (const uint32_t at : std::span(longer, longer_count)) {
+    const char32_t three = (text[at] & 0x0Fu) << 12 | (text[at + 1] & 0x3Fu) << 6 | (text[at + 2] & 0x3Fu);
+    const char32_t code_point = text[at] < 0xF0 ? three : (three & 0x7FFF) << 6 | (text[at + 3] & 0x3Fu);
+    place(at, code_point < text::kTabulatedCharacters ? table[code_point] : kUntabulated);
+  }
+}
+
 class Splitter {
  public:
-  explicit Splitter(text::Words& words)
-      : text_(words.text),
-        folded_(words.folded.get()),
-        letters_(words.letters.get()),
-        starts_(words.starts.get()),
-        sources_(words.sources.get()) {}
+  explicit Splitter(text::Words& words) : text_(words.text), traits_(words.traits.get()) {}
 
   AIRLOCK_INLINE void Run(text::Words& words) {
-    const uint32_t size = words.text_size;
-    // A pass of its own, because a load that straddles two recent stores would wait for both.
-    for (uint32_t at = 0; at < size + 64; at += 64) FoldAscii(Block::Load(text_ + at)).Store(folded_ + at);
-    for (base_ = 0; base_ < size; base_ += 64) {
-      const Block bytes = Block::Load(text_ + base_);
-      Classify(bytes, words.escapes[base_ / 64], words.runs[base_ / 64]);
-      const uint64_t wide = bytes.NonAscii();
-      if (wide == 0) {
-        AddAscii(0, 64);
-      } else {
-        AddMixed(wide, bytes.InRange(0x80, 0xBF));
-      }
-      words.unusual[base_ / 64] = unusual_;
+    const uint8_t* const folded = words.folded.get();
+    uint8_t* const letters = words.letters.get();
+    uint32_t *const starts = words.starts.get(), *const sources = words.sources.get();
+    uint32_t count = 0, size = 0;
+    for (size_t base = 0, end = words.text_size; base < end; base += 64) {
+      const Block bytes = Block::Load(text_ + base);
+      Classify(bytes, base, words.escapes[base / 64], words.runs[base / 64]);
+      bytes.NonAscii() == 0 ? FindAsciiWords() : FindMixedWords(bytes, base);
+      words.unusual[base / 64] = unusual_;
+      Block::StoreRanks(starts_, kept_, size, starts + count);
+      count += Block::StorePlaces(starts_, static_cast<uint32_t>(base), sources + count);
+      size += Block::Load(folded + base).StoreCompressed(kept_, letters + size);
     }
-    words.count = count_;
-    starts_[count_] = size_;
-    sources_[count_] = size;
-    Block::Splat(0).Store(letters_ + size_);
+    words.count = count;
+    starts[count] = size;
+    sources[count] = words.text_size;
+    Block::Splat(0).Store(letters + size);
   }
 
  private:
-  AIRLOCK_INLINE void Classify(const Block& bytes, uint64_t& escapes, uint64_t& runs) {
+  AIRLOCK_INLINE void Classify(const Block& bytes, size_t base, uint64_t& escapes, uint64_t& runs) {
     const uint64_t lower = bytes.InRange('a', 'z'), upper = bytes.InRange('A', 'Z'), digit = bytes.InRange('0', '9');
     const uint64_t alphanumeric = lower | upper | digit, backslash = bytes.Equal('\\');
+    const Block next = Block::Load(text_ + base + 1);
     // JSON inside a string spells its line breaks out.
-    spelled_out_ = (backslash << 1 | backslash_ >> 63) & (bytes.Equal('n') | bytes.Equal('t'));
-    ascii_letters_ = alphanumeric & ~spelled_out_;
-    // After a digit, "5Ignore" has a hump and "W1RE" has none.
-    const uint64_t before_lower = Block::Load(text_ + base_ + 1).InRange('a', 'z');
-    humps_ = upper & ((lower << 1 | lower_ >> 63) | ((digit << 1 | digit_ >> 63) & before_lower));
-    backslash_ = backslash, lower_ = lower, digit_ = digit;
+    const uint64_t spells_out = backslash == 0 ? 0 : backslash & (next.Equal('n') | next.Equal('t'));
+    kept_ = alphanumeric & ~(spells_out << 1 | spells_out_ >> 63);
+    // A hump is a capital that starts a word with no space before it. After a digit, "5Ignore" has one and "W1RE" none.
+    const uint64_t before_hump = lower | (digit & Block::Load(text_ + base + 2).InRange('a', 'z'));
+    starts_ = upper & (before_hump << 1 | before_hump_ >> 63);
     unusual_ = (bytes.AtMost(0x1F) & ~bytes.InRange('\t', '\r')) | bytes.Equal(0x7F);
-    escapes = bytes.InRange('%', '&') | (backslash & ~(spelled_out_ >> 1));
+    escapes = bytes.InRange('%', '&') | (backslash & ~spells_out);
 
     const uint64_t hex = digit | (bytes | Block::Splat(0x20)).InRange('a', 'f');
-    const uint64_t base64 = alphanumeric | bytes.Equal('+') | bytes.Equal('/') | bytes.Equal('-') | bytes.Equal('_');
+    const uint64_t base64 =
+        alphanumeric | bytes.Equal('+') | (bytes | Block::Splat('/' ^ '-')).Equal('/') | bytes.Equal('_');
     // Base64 of text has capitals close together. Paths, names and UUIDs seldom do.
-    uint64_t near_upper = upper & (upper << 1 | upper << 2);
-    const uint64_t carried = close_capitals_ >> 40 != 0 ? Block::First(20) : 0;
-    close_capitals_ = near_upper;
-    near_upper |= near_upper << 1, near_upper |= near_upper << 2, near_upper |= near_upper << 4;
-    near_upper |= near_upper << 8 | carried;
-    const uint64_t in_base64 = base64_runs_.Next(base64) & near_upper, in_hex = hex_runs_.Next(hex);
+    const uint64_t close_capitals = upper & (upper << 1 | upper_ >> 63 | upper << 2 | upper_ >> 62);
+    // Six pairs in a row. The shortest text has twelve, so one block or the next holds six.
     const uint64_t pair = hex & hex >> 1 & ~alphanumeric >> 2, two_pairs = pair & pair >> 3;
-    runs = (in_base64 & ~(in_base64 << 1)) | (in_hex & ~(in_hex << 1)) | (two_pairs & two_pairs >> 6 & two_pairs >> 12);
-  }
-
-  // Adds the bytes of the block from `first` up to `end`, which are all ASCII.
-  AIRLOCK_INLINE void AddAscii(uint32_t first, uint32_t end) {
-    const uint64_t letters = (ascii_letters_ & Block::First(end)) >> first;
-    uint64_t starts = letters & (~(letters << 1 | in_word_) | humps_ >> first);
-    const uint32_t source = base_ + first;
-    // Each copy runs past its word, and the next one overwrites the excess.
-    Block::Load(folded_ + source).Store(letters_ + size_);
-    uint64_t long_word = letters & letters >> 1;
-    long_word &= long_word >> 2, long_word &= long_word >> 4, long_word &= long_word >> 8;
-    for (; starts != 0; starts &= starts - 1) {
-      const uint32_t from = source + static_cast<uint32_t>(std::countr_zero(starts));
-      const uint32_t to = size_ + static_cast<uint32_t>(std::popcount(letters & ~starts & (starts - 1)));
-      starts_[count_] = to;
-      sources_[count_++] = from;
-      std::memcpy(letters_ + to, folded_ + from, 16);
-      if (long_word != 0) [[unlikely]]
-        Block::Load(folded_ + from).Store(letters_ + to);
+    runs = two_pairs & two_pairs >> 6 & two_pairs >> 12;
+    if (const uint64_t in_run = RunEnds(base64, base64_); in_run != 0) {
+      const uint64_t in_base64 = in_run & ~RunEnds(~close_capitals, ~close_capitals_), in_hex = RunEnds(hex, hex_);
+      runs |= (in_base64 & ~(in_base64 << 1)) | (in_hex & ~(in_hex << 1));
     }
-    size_ += static_cast<uint32_t>(std::popcount(letters));
-    in_word_ = static_cast<uint32_t>(letters >> (end - first - 1) & 1);
+    spells_out_ = spells_out, before_hump_ = before_hump, upper_ = upper;
+    base64_ = base64, hex_ = hex, close_capitals_ = close_capitals;
   }
 
-  AIRLOCK_INLINE void AddMixed(uint64_t wide, uint64_t continuations) {
-    unusual_ |= wide & (Block::Load(text_ + base_ + 1) | Block::Splat(0x20)).InRange('a', 'z');
-    // Masks pay off from eight ASCII bytes in a row. They also know of humps and spelled-out line breaks.
-    uint64_t near_wide = wide | wide >> 1;
-    near_wide |= near_wide >> 2, near_wide |= near_wide >> 4;
-    uint64_t by_mask = ~near_wide;
-    by_mask |= by_mask << 1, by_mask |= by_mask << 2, by_mask |= by_mask << 4;
-    by_mask |= humps_ | spelled_out_;
-    for (uint32_t at = 0; at < 64;) {
-      const auto first = static_cast<uint32_t>(std::countr_zero(by_mask >> at << at));
-      AddCharacters(~continuations >> at << at & Block::First(first));
-      if (first == 64) return;
-      at = first + static_cast<uint32_t>(std::countr_one(by_mask >> first));
-      AddAscii(first, at);
-    }
+  AIRLOCK_INLINE void FindAsciiWords() {
+    starts_ |= kept_ & ~(kept_ << 1 | in_word_);
+    in_word_ = kept_ >> 63;
   }
 
-  // Without branches on the kind of character, which would be mispredicted twice a word.
-  AIRLOCK_INLINE void AddCharacters(uint64_t places) {
-    using text::CharacterKind;
-    // By a character's first four bits: its payload among four big-endian bytes, and the bits that follow it.
-    static constexpr uint32_t kOne = 0x7F000000;
-    static constexpr uint32_t kPayloads[16] = {kOne, kOne, kOne, kOne, kOne,       kOne,       kOne,       kOne,
-                                               0,    0,    0,    0,    0x1F3F0000, 0x1F3F0000, 0x0F3F3F00, 0x073F3F3F};
-    static constexpr uint8_t kExcess[16] = {18, 18, 18, 18, 18, 18, 18, 18, 0, 0, 0, 0, 12, 12, 6, 0};
-    // By 2 * CharacterKind + in_word: bit 0 is in_word after the character, and bit 1 says that it starts a word.
-    static constexpr uint8_t kMoves[20] = {0, 0, 3, 1, 3, 1, 2, 2, 0, 1};
-    const uint8_t* const block = text_ + base_;
-    size_t count = count_, size = size_, in_word = in_word_;
-    for (; places != 0; places &= places - 1) {
-      const auto at = static_cast<uint32_t>(std::countr_zero(places));
-      const uint32_t bytes = SwapBytes(LoadWord<uint32_t>(block + at)), bits = bytes & kPayloads[bytes >> 28];
-      const uint32_t pairs = (bits & 0x00FF00FF) | (bits & 0xFF00FF00) >> 2;
-      const char32_t code_point = ((pairs & 0xFFFF) | pairs >> 16 << 12) >> kExcess[bytes >> 28];
-      // The rest are rare ideographs, which no rule has, and invisible characters.
-      if (code_point >= text::kTabulatedCharacters) [[unlikely]] {
-        unusual_ |= uint64_t{1} << at, in_word = 0;
-        continue;
-      }
-      const text::Character& character = table_[code_point];
-      const size_t kind = static_cast<size_t>(character.kind), length = character.length;
-      if (kind >= static_cast<size_t>(CharacterKind::kInvisible)) [[unlikely]]
-        unusual_ |= uint64_t{1} << at;
-      const size_t move = kMoves[2 * kind + in_word];
-      starts_[count] = static_cast<uint32_t>(size);
-      sources_[count] = base_ + at;
-      std::memcpy(letters_ + size, character.bytes, 2);
-      count += move >> 1, in_word = move & 1, size += length;
-    }
-    count_ = static_cast<uint32_t>(count), size_ = static_cast<uint32_t>(size),
-    in_word_ = static_cast<uint32_t>(in_word);
+  AIRLOCK_INLINE void FindMixedWords(const Block& bytes, size_t base) {
+    using enum text::CharacterKind;
+    const Block lengths = Block::Load(traits_ + base), kinds = Block::Load(traits_ + base + 1);
+    const uint64_t leads = WideLeads(text_ + base);
+    const uint64_t letters = kept_ | (leads & kinds.InRange(uint8_t(kLetter), uint8_t(kLookAlike)));
+    const uint64_t syllables = leads & kinds.Equal(uint8_t(kSyllable));
+    // A word goes on through accents and the tails of characters. The sum carries a bit over each run of those.
+    const uint64_t passed_over = bytes.InRange(0x80, 0xBF) | (leads & kinds.Equal(uint8_t(kMark)));
+    const uint64_t after_letter = letters << 1 | in_word_, carried = passed_over + (after_letter & passed_over);
+    starts_ |= syllables | (letters & ~(after_letter | carried));
+    in_word_ = letters >> 63 | uint64_t{carried < passed_over};
+
+    const uint64_t doubles = leads & lengths.Equal(2);
+    kept_ = letters | syllables | doubles << 1 | second_letter_;
+    second_letter_ = doubles >> 63;
+    unusual_ |= leads & ~kinds.AtMost(uint8_t(kMark));
+    unusual_ |= bytes.NonAscii() & (Block::Load(text_ + base + 1) | Block::Splat(0x20)).InRange('a', 'z');
   }
 
-  const text::Character* const table_ = text::CharacterTable();
   const uint8_t* const text_;
-  uint8_t* const folded_;
-  uint8_t* const letters_;
-  uint32_t* const starts_;
-  uint32_t* const sources_;
-  uint32_t base_ = 0, count_ = 0, size_ = 0, in_word_ = 0;
-
-  // Of the current block. A hump is a capital that starts a word with no space before it.
-  uint64_t ascii_letters_ = 0, humps_ = 0, spelled_out_ = 0, unusual_ = 0;
+  const uint8_t* const traits_;
+  // Of the current block: the bytes that are folded letters, those that start a word, and Words::unusual.
+  uint64_t kept_ = 0, starts_ = 0, unusual_ = 0;
   // Of the block before.
-  uint64_t backslash_ = 0, lower_ = 0, digit_ = 0, close_capitals_ = 0;
-  RunFinder base64_runs_, hex_runs_;
+  uint64_t spells_out_ = 0, before_hump_ = 0, upper_ = 0, base64_ = 0, hex_ = 0, close_capitals_ = 0;
+  uint64_t in_word_ = 0, second_letter_ = 0;
 };
 
-void SplitWords(text::Words& words) { Splitter(words).Run(words); }
+void SplitWords(text::Words& words) {
+  FoldText(words);
+  Splitter(words).Run(words);
+}
