@@ -39,11 +39,18 @@ export function admitThrough(
   return door.call('admit', (pipeline) => {
     pipeline.requireDeciders();
     return door.enter(pipeline, bytes, identity, options, provenance, async (arrival) => {
-      const stored = await pipeline.ingress().quarantine(arrival);
-      if (isDenial(stored)) return stored;
-      const { id, head, held } = stored;
-      const result = await (held ? pipeline.decide(held) : pipeline.resume({ tenant: arrival.identity.tenant, id }));
-      return isDenial(result) ? result : admitted(result, head, held === undefined);
+      const { length } = arrival.raw;
+      const turn = pipeline.window.enter(length);
+      if (turn !== undefined) await turn;
+      try {
+        const stored = await pipeline.ingress().quarantine(arrival);
+        if (isDenial(stored)) return stored;
+        const { id, head, held } = stored;
+        const result = await (held ? pipeline.decide(held) : pipeline.resume({ tenant: arrival.identity.tenant, id }));
+        return isDenial(result) ? result : admitted(result, head, held === undefined);
+      } finally {
+        pipeline.window.leave(length);
+      }
     });
   });
 }

@@ -8,6 +8,9 @@ import { Promoter } from './stages/promoter.js';
 import { Records } from './stages/records.js';
 import { type SignatureCheck, signatureCheck } from './stages/stage.js';
 import { Validator } from './stages/validator.js';
+import { Window } from './window.js';
+
+const WINDOWS_IN_THE_QUEUE = 64;
 
 function once<Value>(make: () => Value): () => Value {
   let value: Value | undefined;
@@ -20,6 +23,7 @@ function once<Value>(make: () => Value): () => Value {
  */
 export class Pipeline {
   readonly setup: Setup;
+  readonly window: Window;
   readonly ingress: () => Ingress = once(() => new Ingress(this.setup));
   readonly records: () => Records = once(() => new Records(this.setup));
   readonly projector: () => Projector = once(() => new Projector(this.setup));
@@ -30,6 +34,7 @@ export class Pipeline {
 
   constructor(setup: Setup) {
     this.setup = setup;
+    this.window = new Window(setup.settings.max_queued_bytes / WINDOWS_IN_THE_QUEUE);
   }
 
   /** Throws before anything is quarantined that this process could not then decide. */

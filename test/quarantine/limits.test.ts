@@ -86,6 +86,20 @@ test('a setting given as undefined keeps its default', () => {
   expect(settingsOf({}, { settings: { timeout_ms: undefined } })).toEqual(DEFAULT_SETTINGS);
 });
 
+test('only a window of bytes is in the stages at once, and the rest follow', async () => {
+  const { open, wait } = latch();
+  const sign = vi.fn(wait);
+  const airlock = await withKms(sign, { max_queued_bytes: 16 * 1024 * 1024 });
+  const identity = { ...IDENTITY, tenant: 'windowed' };
+  const calls = Array.from({ length: 10 }, () => airlock.admit(message(['x '.repeat(50_000)]), identity));
+  await vi.waitFor(() => expect(sign).toHaveBeenCalled(), { timeout: 30_000 });
+  expect(await fixture.database.admin.query(`SELECT FROM airlock.records WHERE tenant_id = 'windowed'`)).toHaveLength(
+    2,
+  );
+  open();
+  for (const result of await Promise.all(calls)) passed(result);
+});
+
 test('small messages do not wait behind large ones', async () => {
   const { open, wait } = latch();
   const { signers } = fixture.setup;

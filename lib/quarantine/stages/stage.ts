@@ -9,7 +9,7 @@ import type { Issued } from '../record.js';
 import { required, type Setup, type Stage } from '../setup/setup.js';
 
 /** Past these, a larger batch saves nothing more, and holds up the event loop for longer. */
-const BATCH_LIMITS = { maxItems: 256, maxBytes: 1024 * 1024 };
+const BATCH_LIMITS = { maxItems: 256, maxBytes: 1024 * 1024, maxLanes: 4 };
 
 export type StageQueue<In, Out> = Pick<Batcher<In, Out>, 'add'>;
 
