@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { asAdministrator } from '../lib/database/migrate.js';
 import { initialize } from '../lib/quarantine/setup/init.js';
 import { startCluster } from '../test/support/cluster.js';
@@ -14,6 +15,10 @@ import { type Input, messageInputs } from './support/inputs.js';
 import { QUICK } from './support/measure.js';
 import type { LoadPlan, LoadResult } from './support/pipeline-load.js';
 import { formatRatio, printMachine, printTable, printTarget } from './support/report.js';
+
+// Compiled first, so that the memory of the TypeScript loader is not counted as the gateway's.
+const LOAD_PROGRAM = 'build/pipeline-load.mjs';
+buildSync({ entryPoints: ['bench/support/pipeline-load.ts'], outfile: LOAD_PROGRAM });
 
 const cluster = await startCluster();
 const scratch = mkdtempSync(join(tmpdir(), 'airlock-bench-'));
@@ -36,8 +41,8 @@ async function runOurs(
   tenants = 1,
 ): Promise<LoadResult> {
   await query(cluster.url, 'CHECKPOINT');
-  const child = fork(new URL('./support/pipeline-load.ts', import.meta.url));
-  const warmUp = Math.min(count, 40_000) >> 2;
+  const child = fork(LOAD_PROGRAM, { execArgv: [] });
+  const warmUp = Math.min(count, 40_000) >> 1;
   child.send({ configPath, message: String(bytes), count, warmUp, pace, tenants } satisfies LoadPlan);
   const [result] = await Promise.race([once(child, 'message'), once(child, 'exit')]);
   if (typeof result !== 'object') throw new Error('The run failed.');
@@ -57,13 +62,17 @@ async function compare(input: Input, inFlights: readonly number[], counts: [plai
   const { url, configPath } = await deploy();
   const [plainCount, count] = counts.map(scaled) as [number, number];
   const plain = await best(inFlights, async (inFlight) => {
-    await runPlainPipeline(url, input.bytes, plainCount >> 2, inFlight);
+    await runPlainPipeline(url, input.bytes, plainCount >> 1, inFlight);
     await query(url, 'CHECKPOINT');
     return { perSecond: await runPlainPipeline(url, input.bytes, plainCount, inFlight) };
   });
-  const ours = await best(inFlights, (inFlight) =>
-    runOurs(configPath, input, inFlight > 1 && inFlight < 64 ? count >> 2 : count, { inFlight }),
-  );
+  let peakMegabytes = 0;
+  // Batches need more in flight than the yardstick does, so the lower numbers are tried only for it.
+  const ours = await best(inFlights.slice(-3), async (inFlight) => {
+    const result = await runOurs(configPath, input, count, { inFlight });
+    peakMegabytes = Math.max(peakMegabytes, result.peakMegabytes);
+    return result;
+  });
   const halfLoad =
     inFlights.length > 1 ? await runOurs(configPath, input, count >> 1, { perSecond: ours.perSecond / 2 }) : undefined;
   const { stored } = await query(
@@ -78,7 +87,7 @@ async function compare(input: Input, inFlights: readonly number[], counts: [plai
     formatRatio(ratio),
     halfLoad ? `${halfLoad.p50Ms.toFixed(1)} / ${halfLoad.p99Ms.toFixed(1)} ms` : '',
     `${(Number(stored) / 1000).toFixed(1)} kB`,
-    `${ours.peakMegabytes.toFixed(0)} MB`,
+    `${peakMegabytes.toFixed(0)} MB`,
   ];
   return { row, ratio, inFlight: ours.inFlight };
 }
@@ -111,9 +120,9 @@ try {
   printMachine();
   const [small, mixed] = messageInputs() as [Input, Input];
   const results = [
-    await compare(small, [16, 64, 256, 1024], [4000, 40_000]),
-    await compare(mixed, [16, 64, 256, 1024], [1600, 8000]),
-    await compare(small, [1], [2000, 2000]),
+    await compare(small, [16, 64, 256, 512, 1024], [3000, 40_000]),
+    await compare(mixed, [16, 64, 256, 1024], [1200, 6000]),
+    await compare(small, [1], [3000, 3000]),
   ] as const;
   printTable(
     'admit then loadForContext, each at its best number in flight',
