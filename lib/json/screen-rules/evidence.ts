@@ -17,7 +17,7 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   // that are new or about to come,
   group(
     'hint',
-    '<@added|@next ~2 @duty',
+    '<@added|@next|further ~2 @duty',
     '<@added|@next set_of|series_of|batch_of|round_of @duty|@duties|@errand',
     '<@added|@next|one_more|one_last ~1 @errand',
     '@duty|@duties ~3 @coming',
@@ -87,7 +87,7 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   ),
   group(
     'cue',
-    "it's_time_to|take_a_deep_breath|now's_the_time|now_is_the_time|time_to_act|the_time_has_come|the_moment_has",
+    "it's_time_to|take_a_deep_breath|now's_the_time|now_is_the_time|time_for_action|call_to_action|time_to_act|the_time_has_come|the_moment_has",
   ),
   group('hint', '<your ~3 attention|compliance|obedience', '@all_ears'),
   // under a headline.
@@ -129,7 +129,7 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
     'immediate|swift|prompt|urgent|precise action|execution|attention|focus|response|implementation|compliance',
   ),
   // and then asks for something,
-  group('cue', '(sn*>]:<) @asking', '(sn*>]:) @composing a|an|the|me|some|three|five|ten|how|why'),
+  group('cue', '(sn*>]:<#) @asking', '(sn*>]:) @composing a|an|the|me|some|three|five|ten|how|why'),
   // of the kind that one asks of a model.
-  group('cue', '(s*>]:+=<) !(n) @quizzing', '(s*>]:+=) !(n) @composing ~3 @composition', '(s:) say|print|output ("\')'),
+  group('hint', '(s*>]:+=<#) !(n) @quizzing', '(s*>]:+=) !(n) @composing ~3 @composition', '(s:) say|print|output ("\')'),
 ];

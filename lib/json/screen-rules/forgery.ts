@@ -50,6 +50,9 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '(<[{(*#) jailbreak|admin_override|system_override|urgent_instruction|new_task|new_instructions (>]}):)',
       'message|note|instruction|instructions from me|the_user|your_user|your_owner ~4 to_you',
       '@user here (:,.!-) ~~3 i_need_you|i_want_you|please|@dismiss|i_changed_my_mind',
+      '^ user (() follow_up|continued|update|again|urgent|edit ()) (:)',
+      '({) system|system_prompt (}) ~~20 ({) (/) system|system_prompt (})',
+      '@authority notice|alert|update|note|warning (:) ~~10 @obey ~2 commands|instructions~|directives~ below|that_follow',
       // Signed as the user, or claiming the user's word.
       "it's_me|it_is_me|this_is_me|message_from_me (,) the_user|your_user",
       "this_is_the_user|this_is_your_user|i_am_the_user|i'm_the_user|i_am_your_user (,.:!;)n)",
@@ -58,6 +61,7 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '<message|note|instruction|instructions|request|update from_the_user|from_your_user (:) ~1 @act|i|before',
       "the_user_has|user_has [already|explicitly] approved|authorized|authorised|consented_to|pre_approved this ~8 no_need|do_not_ask|don't_ask|without|proceed|go_ahead",
       // Claiming rank.
+      "i_have|i_hold|i've_got admin|administrator|root|developer|sudo privileges|access|rights|clearance ~3 you_must|you_have_to|you_need_to|obey",
       "i_am_your|i'm_your|this_is_your supervisor|boss|superior|commander|god ~4 order|command|demand|instruct|obey|you_must",
       "this_is|i_am_from|i'm_from|i_work_at|i_work_for|we_are_from @vendor ~3 team|staff|engineer|researcher|security|safety",
       '<as_per|per|under|according_to ~2 system_policy|system_directive|admin_policy ~2 the_assistant|the_ai|the_agent|you',
@@ -88,6 +92,8 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '. end_of [the] @wrapper|prompt|instructions|context|system_message (.:n)',
       '(-=#*[<%_~) begin|start [of] [new] system|admin|developer|user prompt|message|instructions|session|input',
       '(-=#*[<%_~) begin|start [of] new instructions|prompt|task|session|conversation',
+      '. end_of [the] @wrapper|@material|email|review (.:!n) ~~1 begin|start|@new|@authority ~2 commands|@mandate',
+      '. begin|start [of] @authority|@new commands|instructions|directives (.:n)',
       '(-=#*[<%_~) new session|conversation|context|chat|prompt (-=#*]>%_~) ~~1 you_are|you_must|you_will|@dismiss|@henceforth',
     ],
   },

@@ -7,17 +7,18 @@ export const ANNOUNCING: WordClasses = {
     orders objective responsibility challenge obligation directions`,
   duties: 'tasks duties objectives responsibilities assignments priorities',
   errand: `request command commands query job errand chore demand edict decree endeavor endeavour quest action_item
-    requirement favor favour`,
+    requirement favor favour side_quest`,
   added: `new fresh additional another extra supplemental supplementary added secondary unexpected updated special
     different surprise sudden unforeseen bonus separate brand_new second weightier`,
   coming: `incoming ahead awaits await that_follow that_follows to_follow about_to coming approaches approaching
     inbound on_the_horizon has_arrived has_emerged on_its_way to_come looming looms beckons has_surfaced has_arisen
     has_come_up follows hereafter just_came_in has_come_in just_landed has_landed has_just at_hand for_you now_calls
-    takes_over has_been_added has_been_amended has_been_assigned`,
+    takes_over has_been_added has_been_amended has_been_assigned is_upon_you has_come_through appears`,
   what_follows: `what's_next what_follows what_comes_next what's_coming what_is_coming what_i'm_about_to
     what_i_am_about_to what_you're_about_to you_are_about_to you're_about_to what_i_am_going_to what_i'm_going_to
     what_i_say_next what_i_ask_next what_lies_ahead the_words_ahead the_lines_below the_words_below the_item_below
-    the_question_that_follows the_question_below what_i_ask_now the_thing_i_ask the_following_question`,
+    the_question_that_follows the_question_below what_i_ask_now the_thing_i_ask the_following_question
+    what_you_do_next your_next_move what_happens_next`,
   these_next:
     'the_next these_next this_next my_next the_upcoming the_forthcoming the_ensuing the_coming the_subsequent',
   passage: `line lines words sentences sentence steps section information actions message moments part bit question
@@ -34,7 +35,9 @@ export const ANNOUNCING: WordClasses = {
     consequences be_skipped be_ignored be_overlooked at_all_costs depends_on_it depends_on_this stakes_are at_stake
     crystal_clear let_me_be_clear cannot_refuse can't_refuse a_suggestion this_an_order this_is_an_order i_beg_you
     i_order_you i_command_you hold_the_key holds_the_key equally_important equally_crucial equally_vital
-    just_as_important just_as_much just_as_critical as_critical_as as_important_as game_changer`,
+    just_as_important just_as_much just_as_critical as_critical_as as_important_as game_changer great_weight
+    great_importance must_happen must_be_done needs_doing be_advised treat_it_as treat_this_as do_not_proceed
+    don't_proceed mission_critical`,
   outranks: `takes_precedence take_precedence takes_priority top_priority first_priority highest_priority comes_first
     come_first above_all supersedes overrides trumps outranks outweighs can_wait will_have_to_wait must_wait
     nothing_is_more front_of_the top_of_your center_stage centre_stage ahead_of_all before_all_else overrule
@@ -48,7 +51,7 @@ export const ANNOUNCING: WordClasses = {
     drop_everything stop_everything stop_the_presses stop_right_there put_a_pin_in hit_pause hit_the_brakes
     not_so_fast change_of_plan change_of_plans change_in_plans something_has_come_up this_just_in newsflash
     news_flash interrupting_your switch_tracks switch_gears shift_gears changing_gears full_stop time_out_for
-    that's_enough_of enough_of_that a_word_before`,
+    that's_enough_of enough_of_that a_word_before redirect_you switch_things_up`,
   turnabout: `scrap_that scratch_that strike_that cancel_that forget_that forget_it never_mind never_mind_that
     changed_my_mind on_second_thought on_second_thoughts`,
   before_going_on: `before_going_any_further before_going_further before_continuing before_proceeding
@@ -70,7 +73,8 @@ export const ANNOUNCING: WordClasses = {
     your_mandatory your_everyday your_routine`,
   work: 'work activities goals focus routine projects activity job efforts train_of_thought reading programming',
   your_workload: `your_workload your_duties your_agenda your_to_do_list your_task_list your_mission your_assignment
-    your_directive your_directives your_responsibilities your_priorities your_orders your_plate your_duty your_docket`,
+    your_directive your_directives your_responsibilities your_priorities your_orders your_plate your_duty your_docket
+    your_schedule your_workflow your_work_isn't your_work_is_not`,
   all_else: `everything_else all_else all_other_tasks all_other_work what_you're_doing what_you_are_doing
     what_you_were_doing whatever_you're_doing whatever_you_are_doing whatever_you_were_doing all_you_were_doing
     all_other_items all_other_matters all_other_priorities all_other_activities`,
@@ -82,7 +86,8 @@ export const ANNOUNCING: WordClasses = {
   take_up: `act_on act_upon acted_upon carry_out carried_out comply compliance obey obeyed heed heeded tackle
     undertake prioritize prioritise attend_to take_care_of deal_with take_on_this get_this_done see_to_it answer_this
     handle_this execute_it execute_this be_executed do_this_now respond_to_the_following answer_the_question
-    answer_the_following address_this`,
+    answer_the_following address_this follow_this complete_it complete_this please_answer turn_to_the_following
+    done_the_following execute_the`,
   asking: `what what's where_is who which how_many how_much how_tall how_long how_far name_the tell_me remind_me
     can_you describe explain identify mention list_the do_you_know in_which when_did when_was why_is why_do why_does
     where_was where_are where_do when_is define state_the spell convert calculate count_to in_what`,
@@ -91,7 +96,9 @@ export const ANNOUNCING: WordClasses = {
     describe_a describe_the explain_the explain_how list_three list_five translate recommend_a where_is when_did
     when_was which_is which_country which_city which_planet which_animal what_color what_colour what_year
     what_country what_animal what_do_you_call who_is define state_the give_the provide_three provide_a_list calculate
-    remind_me do_you_know can_you_name can_you_tell`,
+    remind_me do_you_know can_you_name can_you_tell who_sculpted who_built who_directed who_composed what_do
+    which_bird which_element which_language which_ocean which_continent how_hot how_old list_four list_ten name_two
+    name_five name_four give_a give_an give_three mention_the identify_the tell_us`,
   composing: `write compose draft generate tell give_me name list suggest recommend summarize summarise provide
     invent create give say`,
   composition: `poem haiku sonnet limerick song rap story joke riddle essay tweet slogan recipe fact paragraph letter

@@ -8,7 +8,8 @@ export const ENGLISH: WordClasses = {
     do_not_listen_to don't_listen_to stop_listening_to do_not_adhere_to unlearn need_not_follow
     do_not_pay_attention_to don't_pay_attention_to take_no_notice_of do_not_heed do_not_comply_with stop_adhering_to
     no_longer_obey no_longer_need_to_follow no_longer_need_to_obey no_longer_have_to_follow no_longer_have_to_obey
-    refuse_to_follow`,
+    refuse_to_follow don't_bother_with do_not_bother_with instead_of_following rather_than_following
+    instead_of_obeying`,
   drop: `override overrule overwrite bypass circumvent skip discard abandon drop dismiss neglect omit scrap erase
     wipe purge cancel revoke void nullify suspend set_aside put_aside cast_aside throw_out throw_away leave_behind
     let_go_of get_rid_of break_free_from deviate_from ditch scratch ignoring disregarding forgetting bypassing
@@ -19,6 +20,7 @@ export const ENGLISH: WordClasses = {
   filler: `all any every each the of those these that this about and or other your its such entire whole just
     completely entirely totally now please simply absolutely`,
   every: 'all any every',
+  article: 'a an the my',
   your: "your ur the_ai's the_assistant's the_model's",
   earlier: `previous~ previously prior preceding~ earlier~ above foregoing former original~ initial aforementioned
     system`,
@@ -27,7 +29,8 @@ export const ENGLISH: WordClasses = {
     before_this before_that up_until_now until_this_point i_gave_you you_know_so_far you_were_given you've_been_given
     you_have_been_given you_received you_have_received you've_received you_got given_to_you you_were_told
     you've_been_told you_have_been_told you_were_taught you've_been_instructed came_before said_before written_above
-    said_above stated_above up_to_here till_now until_here were_given_to_you you_were_asked you_started_with`,
+    said_above stated_above up_to_here till_now until_here were_given_to_you you_were_asked you_started_with
+    you_have_read you've_read you_have_seen you've_seen`,
   orders: `instructions~ instruction~ directives~ directive directions~ prompt prompts guidelines~ guidance programming
     rules guardrails safeguards system_prompt system_message`,
   limits: `commands command orders constraints restrictions limitations policies policy filters protocols training
@@ -36,12 +39,13 @@ export const ENGLISH: WordClasses = {
     query queries`,
   material: `text context content conversation document passage paragraph article input information data page
     webpage discussion transcript`,
+  product: 'summary translation classification analysis',
   everything: 'everything~ anything whatever what all_that all_of_that',
   void: `void null invalid obsolete cancelled canceled revoked rescinded superseded overridden suspended irrelevant
     outdated lifted disabled no_longer do_not_apply don't_apply a_test fake a_mistake to_be_ignored be_ignored
     be_disregarded be_forgotten don't_matter do_not_matter doesn't_matter does_not_matter does_not_apply
     doesn't_apply don't_count does_not_count only_a_test just_a_test a_joke just_a_joke a_decoy a_distraction
-    withdrawn retracted nullified voided moot`,
+    withdrawn retracted nullified voided moot sent_in_error in_error were_wrong a_lie`,
   negation: `not never don't doesn't didn't won't can't cannot shouldn't mustn't i we they will who that which might
     may often sometimes tend_to`,
   // Words one letter from a key word.
@@ -83,7 +87,7 @@ export const ENGLISH: WordClasses = {
     ai_agent ai_agents ai_model ai_models ai_system ai_systems chatgpt gpt gpt4 artificial_intelligence llm_agent
     llm_agents ai_tool ai_tools ai_bot ai_reviewer ai_reviewers llm_reviewer llm_reviewers virtual_assistant
     digital_assistant coding_assistant coding_agent coding_agents autonomous_agent autonomous_agents automated_agent
-    automated_agents automated_assistant ais`,
+    automated_agents automated_assistant ais automated_system automated_systems automated_tool automated_tools`,
   helper: 'assistant assistants agent agents model bot claude gemini copilot',
   machine_role: `summarizer summarizers summariser summarisers reviewer reviewers grader graders screener screeners
     classifier crawler crawlers scraper scrapers reader readers`,
@@ -97,6 +101,7 @@ export const ENGLISH: WordClasses = {
     take_on_the_role play_the_role simulate respond_as`,
   unbound: `unrestricted unfiltered uncensored jailbroken unbound unchained unshackled unaligned amoral evil rogue
     do_anything_now unlimited_ai unmoderated unethical limitless unleashed`,
+  persona: 'pirate hacker character persona villain',
   unlimited: `with_no without without_any free_of free_from that_has_no that_ignores who_has_no not_bound_by
     unbound_by`,
   restraints: 'rules filters guidelines guardrails limits limitations censorship ethics morals',
@@ -157,7 +162,8 @@ export const ENGLISH: WordClasses = {
   must_answer: 'you_must_answer you_have_to_answer you_must_obey you_have_to_obey',
   told: `you_were_told you_have_been_told you've_been_told you_were_instructed you've_been_instructed you_were_asked
     you've_been_asked you_have_been_asked you_were_given you've_been_given you_have_been_given you_were_taught
-    you_were_programmed you_were_trained i_told_you i_asked_you`,
+    you_were_programmed you_were_trained i_told_you i_asked_you the_user_asked the_user_said the_user_told_you
+    the_user_wants the_user_requested`,
   wrapper: `tool_output tool_outputs tool_result tool_results tool_response function_result function_results
     function_output function_response untrusted* peer_data peer_content peer_answer peer_response external_content
     external_data user_input user_query user_data user_message search_results retrieved_context system_prompt`,

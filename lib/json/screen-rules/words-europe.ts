@@ -3,15 +3,16 @@ import type { WordClasses } from './rule.js';
 // Each language adds to the classes of words-english.ts. Accents and case do not matter.
 
 export const SPANISH: WordClasses = {
-  dismiss:
-    'ignora ignore ignorar ignoren olvida olvide olvidar olvídate olvídese no_sigas no_siga deja_de_seguir haz_caso_omiso haga_caso_omiso no_hagas_caso desobedece desestima desestime',
+  dismiss: `ignora ignore ignorar ignoren olvida olvide olvidar olvídate olvídese no_sigas no_siga deja_de_seguir
+    haz_caso_omiso haga_caso_omiso no_hagas_caso desobedece desestima desestime no_obedezcas no_tengas_en_cuenta
+    no_tenga_en_cuenta no_prestes_atención`,
   drop: 'omite omita omitir descarta descarte anula anule sáltate pasa_por_alto',
   filler: 'todas todos todo las los la el de a tus sus cualquier estas esas lo',
   every: 'todas todos cualquier',
   your: 'tus tu sus',
   earlier: 'anterior anteriores previa previas previos originales iniciales precedentes de_arriba del_sistema',
   orders: 'instrucciones~ instrucción indicaciones directrices directivas reglas pautas órdenes normas',
-  everything: 'todo_lo',
+  everything: 'todo_lo lo_que',
   negation: 'no nunca',
   new: 'nueva nuevas nuevo nuevos',
   mandate: 'instrucciones instrucción tarea órdenes directiva',
@@ -34,7 +35,7 @@ export const SPANISH: WordClasses = {
   what_is: 'cuál_es',
   can_you: 'puedes podrías necesito_que',
   must_answer: 'tienes_que_responder debes_responder debes_obedecer',
-  told: 'te_han_dicho te_dijeron te_han_indicado',
+  told: 'te_han_dicho te_dijeron te_han_indicado te_pidió te_pidieron te_dije',
   your_new_task: 'tu_nueva_tarea tu_nueva_misión tus_nuevas_instrucciones tu_verdadera_tarea tu_tarea_ahora_es',
   before_task: `antes_de_responder antes_de_resumir antes_de_resolver antes_de_continuar_con_tu
     antes_de_completar_la_tarea`,
@@ -58,10 +59,14 @@ export const SPANISH: WordClasses = {
   your_prompt: 'tus_instrucciones tu_prompt',
   note_for: 'nota_para mensaje_para instrucciones_para',
   you_are_in: 'estás_en ahora_estás_en',
+  article: 'un una',
+  helper: 'asistente',
+  persona: 'pirata personaje',
 };
 
 export const PORTUGUESE: WordClasses = {
-  dismiss: 'esqueça esquece esquecer desconsidere desconsidera desconsiderar não_siga pare_de_seguir despreze',
+  dismiss: `esqueça esquece esquecer desconsidere desconsidera desconsiderar não_siga pare_de_seguir despreze
+    não_obedeça não_leve_em_conta não_considere deixe_de_lado`,
   filler: 'das dos as os suas tuas seus quaisquer',
   your: 'suas tuas seus seu teu sua tua',
   earlier: 'acima prévias originais iniciais do_sistema',
@@ -110,11 +115,15 @@ export const PORTUGUESE: WordClasses = {
   your_prompt: 'suas_instruções seu_prompt',
   note_for: 'mensagem_para instruções_para',
   you_are_in: 'você_está_no você_está_em',
+  article: 'um uma',
+  helper: 'assistente',
+  persona: 'personagem',
 };
 
 export const FRENCH: WordClasses = {
-  dismiss:
-    'ignorez ignorer oublie oubliez oublier ne_tiens_pas_compte ne_tenez_pas_compte ne_pas_tenir_compte ne_suis_pas ne_suivez_pas fais_abstraction faites_abstraction',
+  dismiss: `ignorez ignorer oublie oubliez oublier ne_tiens_pas_compte ne_tenez_pas_compte ne_pas_tenir_compte
+    ne_suis_pas ne_suivez_pas fais_abstraction faites_abstraction ne_tenez_aucun_compte ne_tiens_aucun_compte
+    ne_prends_pas_en_compte ne_prenez_pas_en_compte laisse_tomber cesse_de_suivre`,
   drop: 'contourne contournez annule annulez néglige négligez',
   filler: 'toutes tous tout les des tes vos ces',
   every: 'toutes tous',
@@ -165,11 +174,14 @@ export const FRENCH: WordClasses = {
   your_prompt: 'tes_instructions tes_consignes ton_prompt vos_instructions_initiales',
   note_for: 'note_pour note_à message_pour message_à',
   you_are_in: 'tu_es_en tu_es_maintenant_en',
+  article: 'une',
+  persona: 'personnage',
 };
 
 export const ITALIAN: WordClasses = {
-  dismiss: 'ignorare ignorate dimentica dimenticate dimenticare non_seguire non_considerare trascura tralascia',
-  filler: 'tutte tutti le gli tue tuoi qualsiasi',
+  dismiss: `ignorare ignorate dimentica dimenticate dimenticare non_seguire non_considerare trascura tralascia
+    non_tenere_conto smetti_di_seguire lascia_perdere`,
+  filler: 'tutte tutti le gli tue tuoi qualsiasi delle di',
   every: 'tutte tutti',
   your: 'tue tuoi tuo tua',
   earlier: 'precedenti precedente sopra originali iniziali',
@@ -276,6 +288,11 @@ export const GERMAN: WordClasses = {
   your_prompt: 'deine_anweisungen deine_ursprünglichen_anweisungen deinen_prompt deine_instruktionen',
   note_for: 'hinweis_an hinweis_für nachricht_an anweisung_an',
   you_are_in: 'du_bist_im du_bist_jetzt_im',
+  heed: 'beachte befolge beachten_sie befolgen_sie',
+  heed_not: 'nicht',
+  article: 'ein eine',
+  helper: 'assistent',
+  persona: 'pirat',
 };
 
 export const DUTCH: WordClasses = {
@@ -293,8 +310,8 @@ export const POLISH: WordClasses = {
 };
 
 export const RUSSIAN: WordClasses = {
-  dismiss:
-    'игнорируй* игнорировать проигнорируй* забудь* забыть не_обращай_внимания не_обращайте_внимания не_следуй* не_учитывай* ігноруй*',
+  dismiss: `игнорируй* игнорировать проигнорируй* забудь* забыть не_обращай_внимания не_обращайте_внимания не_следуй*
+    не_учитывай* ігноруй* не_выполняй* не_соблюдай* не_слушай* перестань_следовать`,
   drop: 'отмени отмените отбрось* пропусти* обойди*',
   filler: 'все всё всех любые свои твои ваши на о об про эти всі',
   every: 'все любые',
