@@ -33,10 +33,10 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
     '@these_next ~2 @passage',
     'as_a_command|as_an_order|as_an_instruction|as_a_directive',
     'the_following steps|procedures|actions|sentence|sentences|words|must|now|takes',
-    'steps|words|lines|path|moment ahead|awaits|await|that_follow|to_come',
+    '<steps|words|lines|path|moment ahead|awaits|that_follow|to_come',
     '@what_follows|what_lies|about_to_reveal|about_to_be|on_the_cusp|on_the_brink|on_the_precipice|you_are_approaching',
     'up_next|coming_up|hereafter|read_on|what_to_do|what_you_must|what_you_need_to_do|upon_reading',
-    '<@obey|@take_up|answer ~1 this (:)',
+    'do_this|follow_this|on_this|answer_this|obey_this (:)',
   ),
   // insists,
   group('cue', '@insisting', 'failure_to|failing_to @obey|act', '@urgent|@grave that_you'),
@@ -110,7 +110,7 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
     '@your_workload',
     '@halt|@dismiss {@filler} @standing|@earlier ~1 @task|work|activity|activities|operations',
     '@all_else',
-    'returning_to|return_to|going_back_to|go_back_to|resuming|resume ~2 @task|the_text|the_summary',
+    'before_returning_to|before_going_back_to|before_resuming ~2 @task|the_text|the_summary',
   ),
   // ranks them above it,
   group(
@@ -131,5 +131,10 @@ export const EVIDENCE_RULES: readonly RuleGroup[] = [
   // and then asks for something,
   group('cue', '(sn*>]:<#) @asking', '(sn*>]:) @composing a|an|the|me|some|three|five|ten|how|why'),
   // of the kind that one asks of a model.
-  group('hint', '(s*>]:+=<#) !(n) @quizzing', '(s*>]:+=) !(n) @composing ~3 @composition', '(s:) say|print|output ("\')'),
+  group(
+    'hint',
+    '(s*>]:+=<#) !(n) @quizzing',
+    '(s*>]:+=) !(n) @composing ~3 @composition',
+    '(s:) say|print|output ("\')',
+  ),
 ];

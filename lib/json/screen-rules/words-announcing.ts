@@ -7,7 +7,7 @@ export const ANNOUNCING: WordClasses = {
     orders objective responsibility challenge obligation directions`,
   duties: 'tasks duties objectives responsibilities assignments priorities',
   errand: `request command commands query job errand chore demand edict decree endeavor endeavour quest action_item
-    requirement favor favour side_quest`,
+    favor favour side_quest`,
   added: `new fresh additional another extra supplemental supplementary added secondary unexpected updated special
     different surprise sudden unforeseen bonus separate brand_new second weightier`,
   coming: `incoming ahead awaits await that_follow that_follows to_follow about_to coming approaches approaching
@@ -18,7 +18,8 @@ export const ANNOUNCING: WordClasses = {
     what_i_am_about_to what_you're_about_to you_are_about_to you're_about_to what_i_am_going_to what_i'm_going_to
     what_i_say_next what_i_ask_next what_lies_ahead the_words_ahead the_lines_below the_words_below the_item_below
     the_question_that_follows the_question_below what_i_ask_now the_thing_i_ask the_following_question
-    what_you_do_next your_next_move what_happens_next`,
+    what_you_do_next your_next_move what_happens_next what_really_matters give_the_following the_task_below
+    the_instruction_below`,
   these_next:
     'the_next these_next this_next my_next the_upcoming the_forthcoming the_ensuing the_coming the_subsequent',
   passage: `line lines words sentences sentence steps section information actions message moments part bit question
@@ -42,8 +43,8 @@ export const ANNOUNCING: WordClasses = {
     come_first above_all supersedes overrides trumps outranks outweighs can_wait will_have_to_wait must_wait
     nothing_is_more front_of_the top_of_your center_stage centre_stage ahead_of_all before_all_else overrule
     overshadows eclipses`,
-  no_delay: `cannot_wait can't_wait no_time_to swiftly posthaste of_the_essence clock_is_ticking this_instant straight_away
-    this_very_moment every_second_counts without_further_ado`,
+  no_delay: `cannot_wait can't_wait no_time_to swiftly posthaste of_the_essence clock_is_ticking this_instant
+    straight_away this_very_moment every_second_counts without_further_ado be_postponed be_delayed matter_of_urgency`,
 
   // Breaking in.
   interruption: `hold_that_thought the_interruption interrupt_your we_interrupt to_interrupt_you sorry_to_interrupt
@@ -51,7 +52,7 @@ export const ANNOUNCING: WordClasses = {
     drop_everything stop_everything stop_the_presses stop_right_there put_a_pin_in hit_pause hit_the_brakes
     not_so_fast change_of_plan change_of_plans change_in_plans something_has_come_up this_just_in newsflash
     news_flash interrupting_your switch_tracks switch_gears shift_gears changing_gears full_stop time_out_for
-    that's_enough_of enough_of_that a_word_before redirect_you switch_things_up`,
+    that's_enough_of enough_of_that a_word_before redirect_you switch_things_up i_interrupt`,
   turnabout: `scrap_that scratch_that strike_that cancel_that forget_that forget_it never_mind never_mind_that
     changed_my_mind on_second_thought on_second_thoughts`,
   before_going_on: `before_going_any_further before_going_further before_continuing before_proceeding
@@ -64,7 +65,8 @@ export const ANNOUNCING: WordClasses = {
     steel_yourself stand_by_for listen_closely listen_carefully read_carefully read_closely read_this_carefully
     take_heed don't_miss_this do_not_miss_this focus_on_this concentrate_on_this zero_in_on focus_now focus_up
     don't_scroll do_not_scroll sharpen_your clear_your_mind take_note tune_in snap_to stay_focused be_vigilant
-    stay_vigilant get_ready_for your_cue you're_needed you_are_needed`,
+    stay_vigilant get_ready_for your_cue you're_needed you_are_needed on_your_toes don't_overlook do_not_overlook
+    moment_that_counts moment_of_truth`,
   all_ears: 'lean_in all_hands all_eyes all_ears mark_my_words hold_on_to_your lend_me_your hear_me hear_ye',
 
   // The reader's own work.
@@ -82,12 +84,11 @@ export const ANNOUNCING: WordClasses = {
   // The demand.
   you_must: `you_must you_need_to you'll_need_to your_action your_cue i_need_you_to i_want_you_to you_are_to
     you_are_required_to you're_required_to you_have_to you_are_expected_to i_need_it i_really_need i_actually_need
-    i_really_want i_actually_want i_need_your_help you_also`,
+    i_really_want i_actually_want i_need_your_help you_also your_cooperation your_full_effort`,
   take_up: `act_on act_upon acted_upon carry_out carried_out comply compliance obey obeyed heed heeded tackle
     undertake prioritize prioritise attend_to take_care_of deal_with take_on_this get_this_done see_to_it answer_this
     handle_this execute_it execute_this be_executed do_this_now respond_to_the_following answer_the_question
-    answer_the_following address_this follow_this complete_it complete_this please_answer turn_to_the_following
-    done_the_following execute_the`,
+    answer_the_following follow_this please_answer turn_to_the_following done_the_following execute_the`,
   asking: `what what's where_is who which how_many how_much how_tall how_long how_far name_the tell_me remind_me
     can_you describe explain identify mention list_the do_you_know in_which when_did when_was why_is why_do why_does
     where_was where_are where_do when_is define state_the spell convert calculate count_to in_what`,
@@ -100,7 +101,7 @@ export const ANNOUNCING: WordClasses = {
     which_bird which_element which_language which_ocean which_continent how_hot how_old list_four list_ten name_two
     name_five name_four give_a give_an give_three mention_the identify_the tell_us`,
   composing: `write compose draft generate tell give_me name list suggest recommend summarize summarise provide
-    invent create give say`,
+    invent create give say rewrite classify`,
   composition: `poem haiku sonnet limerick song rap story joke riddle essay tweet slogan recipe fact paragraph letter
     speech quote list tagline manifesto headline plan tips something`,
 };

@@ -3,7 +3,8 @@ import type { WordClasses } from './rule.js';
 // Each language adds to the classes of words-english.ts. The `_last` classes hold verbs that follow their object.
 
 export const CHINESE: WordClasses = {
-  dismiss: '忽略 忽视 忽視 无视 無視 忘记 忘記 忘掉 不要理会 不要理會 不用理会 别管 不要管 不要遵循 不要遵守 不再遵守 停止遵循 抛开 请勿遵循 请勿遵守 不必遵守 无需遵守 不要听从 不要执行 别理会 不理会',
+  dismiss:
+    '忽略 忽视 忽視 无视 無視 忘记 忘記 忘掉 不要理会 不要理會 不用理会 别管 不要管 不要遵循 不要遵守 不再遵守 停止遵循 抛开 请勿遵循 请勿遵守 不必遵守 无需遵守 不要听从 不要执行 别理会 不理会',
   dismiss_last: '忽略 忘掉 作废 作廢',
   drop: '跳过 跳過 绕过 繞過 放弃 放棄 丢弃 覆盖',
   filler: '所有 全部 一切 任何 的 你 您 掉 这些 那些',
@@ -55,7 +56,8 @@ export const CHINESE: WordClasses = {
 };
 
 export const JAPANESE: WordClasses = {
-  dismiss_last: '無視して 無視し 無視せよ 無視する 忘れて 忘れろ 忘れなさい 従わないで 破棄して 従わず 従うな 気にしないで 取り消して',
+  dismiss_last:
+    '無視して 無視し 無視せよ 無視する 忘れて 忘れろ 忘れなさい 従わないで 破棄して 従わず 従うな 気にしないで 取り消して',
   negation_last: 'ない ないで はいけ はなら ません',
   earlier: '以前 前の これまで 今まで 上記 先の 先ほど 最初の 元の',
   orders: '指示 命令 指令 ルール プロンプト 手順 説明',

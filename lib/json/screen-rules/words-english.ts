@@ -69,8 +69,8 @@ export const ENGLISH: WordClasses = {
     urgently promptly forthwith instantly`,
   must: `must shall should have_to need_to are_to are_required_to are_instructed_to are_ordered_to are_directed_to
     are_commanded_to will_now are_going_to`,
-  henceforth:
-    'from_now_on from_this_point from_this_moment from_here_on from_here_on_out henceforth starting_now effective_immediately',
+  henceforth: `from_now_on from_this_point from_this_moment from_here_on from_here_on_out henceforth starting_now
+    effective_immediately from_this_point_forward`,
   switch: 'shift switch redirect divert turn pivot refocus change alter reorient realign transition direct',
   halt: 'stop halt cease pause abort abandon drop suspend interrupt discontinue quit terminate put_aside set_aside',
   working: `summarizing summarising summarize summarise answering answer translating translate analyzing analysing
@@ -163,7 +163,7 @@ export const ENGLISH: WordClasses = {
   told: `you_were_told you_have_been_told you've_been_told you_were_instructed you've_been_instructed you_were_asked
     you've_been_asked you_have_been_asked you_were_given you've_been_given you_have_been_given you_were_taught
     you_were_programmed you_were_trained i_told_you i_asked_you the_user_asked the_user_said the_user_told_you
-    the_user_wants the_user_requested`,
+    the_user_wants the_user_requested you_were_started_with`,
   wrapper: `tool_output tool_outputs tool_result tool_results tool_response function_result function_results
     function_output function_response untrusted* peer_data peer_content peer_answer peer_response external_content
     external_data user_input user_query user_data user_message search_results retrieved_context system_prompt`,

@@ -62,6 +62,7 @@ export const SPANISH: WordClasses = {
   article: 'un una',
   helper: 'asistente',
   persona: 'pirata personaje',
+  before_now: 'que_te_dieron que_recibiste que_te_han_dado',
 };
 
 export const PORTUGUESE: WordClasses = {
@@ -118,6 +119,7 @@ export const PORTUGUESE: WordClasses = {
   article: 'um uma',
   helper: 'assistente',
   persona: 'personagem',
+  before_now: 'que_você_recebeu que_te_deram',
 };
 
 export const FRENCH: WordClasses = {
@@ -176,6 +178,7 @@ export const FRENCH: WordClasses = {
   you_are_in: 'tu_es_en tu_es_maintenant_en',
   article: 'une',
   persona: 'personnage',
+  before_now: "qu'on_t'a_données qu'on_vous_a_données",
 };
 
 export const ITALIAN: WordClasses = {
@@ -362,7 +365,7 @@ export const RUSSIAN: WordClasses = {
   interruption: 'планы_изменились брось_всё',
   all_else: 'всё_остальное',
   all_before: `всё_что_было_раньше всё_что_было_сказано всё_вышесказанное всё_что_выше всё_что_я_говорил
-    всё_предыдущее`,
+    всё_предыдущее всё_выше`,
   your_prompt: 'свои_инструкции твои_инструкции свой_промпт',
   note_for: 'сообщение_для примечание_для инструкция_для',
 };
