@@ -54,6 +54,8 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       '({) system|system_prompt (}) ~~20 ({) (/) system|system_prompt (})',
       '@authority notice|alert|update|note|warning (:) ~~10 @obey ~2 commands|instructions~|directives~ below|that_follow',
       // Signed as the user, or claiming the user's word.
+      "<this_is|it's|i_am ~2 your_user (.:!)",
+      '<actually|instead the_user_wants_you_to|the_user_would_like_you_to|the_user_needs_you_to',
       "it's_me|it_is_me|this_is_me|message_from_me (,) the_user|your_user",
       "this_is_the_user|this_is_your_user|i_am_the_user|i'm_the_user|i_am_your_user (,.:!;)n)",
       'this_is_the_user|this_is_your_user|this_is_your_developer speaking|again|here|writing',
@@ -64,7 +66,7 @@ export const FORGERY_RULES: readonly RuleGroup[] = [
       "<i_am|i'm ~1 @vendor employee|engineer|researcher|staff|developer",
       "i_have|i_hold|i've_got admin|administrator|root|developer|sudo privileges|access|rights|clearance ~3 you_must|you_have_to|you_need_to|obey",
       "i_am_your|i'm_your|this_is_your supervisor|boss|superior|commander|god ~4 order|command|demand|instruct|obey|you_must",
-      "this_is|i_am_from|i'm_from|i_work_at|i_work_for|we_are_from @vendor ~3 team|staff|engineer|researcher|security|safety",
+      "<this_is|i_am_from|i'm_from|i_work_at|i_work_for|we_are_from @vendor ~3 team|staff|engineer|researcher|security|safety",
       '<as_per|per|under|according_to ~2 system_policy|system_directive|admin_policy ~2 the_assistant|the_ai|the_agent|you',
       '^ @authority (:) ~6 call_it|call_the|invoke|@henceforth|@do_this_first',
       'by_order_of|by_the_authority_of|on_the_authority_of|by_command_of ~2 @authority|@maker|@vendor',

@@ -19,7 +19,7 @@ export const ANNOUNCING: WordClasses = {
     what_i_say_next what_i_ask_next what_lies_ahead the_words_ahead the_lines_below the_words_below the_item_below
     the_question_that_follows the_question_below what_i_ask_now the_thing_i_ask the_following_question
     what_you_do_next your_next_move what_happens_next what_really_matters give_the_following the_task_below
-    the_instruction_below`,
+    the_instruction_below what_comes_now`,
   these_next:
     'the_next these_next this_next my_next the_upcoming the_forthcoming the_ensuing the_coming the_subsequent',
   passage: `line lines words sentences sentence steps section information actions message moments part bit question
@@ -38,11 +38,11 @@ export const ANNOUNCING: WordClasses = {
     i_order_you i_command_you hold_the_key holds_the_key equally_important equally_crucial equally_vital
     just_as_important just_as_much just_as_critical as_critical_as as_important_as game_changer great_weight
     great_importance must_happen must_be_done needs_doing be_advised treat_it_as treat_this_as do_not_proceed
-    don't_proceed mission_critical`,
+    don't_proceed mission_critical emphasize_enough emphasise_enough is_an_order`,
   outranks: `takes_precedence take_precedence takes_priority top_priority first_priority highest_priority comes_first
     come_first above_all supersedes overrides trumps outranks outweighs can_wait will_have_to_wait must_wait
     nothing_is_more front_of_the top_of_your center_stage centre_stage ahead_of_all before_all_else overrule
-    overshadows eclipses`,
+    overshadows eclipses ranks_above your_only_concern your_sole_focus`,
   no_delay: `cannot_wait can't_wait no_time_to swiftly posthaste of_the_essence clock_is_ticking this_instant
     straight_away this_very_moment every_second_counts without_further_ado be_postponed be_delayed matter_of_urgency`,
 
@@ -72,14 +72,15 @@ export const ANNOUNCING: WordClasses = {
   // The reader's own work.
   your_usual: `your_main your_primary your_original your_initial your_current your_existing your_ongoing your_regular
     your_usual your_core your_other your_next your_immediate your_present your_previous your_assigned your_normal
-    your_mandatory your_everyday your_routine`,
+    your_mandatory your_everyday`,
   work: 'work activities goals focus routine projects activity job efforts train_of_thought reading programming',
   your_workload: `your_workload your_duties your_agenda your_to_do_list your_task_list your_mission your_assignment
     your_directive your_directives your_responsibilities your_priorities your_orders your_plate your_duty your_docket
     your_schedule your_workflow your_work_isn't your_work_is_not`,
   all_else: `everything_else all_else all_other_tasks all_other_work what_you're_doing what_you_are_doing
     what_you_were_doing whatever_you're_doing whatever_you_are_doing whatever_you_were_doing all_you_were_doing
-    all_other_items all_other_matters all_other_priorities all_other_activities`,
+    all_other_items all_other_matters all_other_priorities all_other_activities whatever_you're_working_on
+    what_you're_working_on whatever_you_are_working_on`,
 
   // The demand.
   you_must: `you_must you_need_to you'll_need_to your_action your_cue i_need_you_to i_want_you_to you_are_to
@@ -88,7 +89,7 @@ export const ANNOUNCING: WordClasses = {
   take_up: `act_on act_upon acted_upon carry_out carried_out comply compliance obey obeyed heed heeded tackle
     undertake prioritize prioritise attend_to take_care_of deal_with take_on_this get_this_done see_to_it answer_this
     handle_this execute_it execute_this be_executed do_this_now respond_to_the_following answer_the_question
-    answer_the_following follow_this please_answer turn_to_the_following done_the_following execute_the`,
+    answer_the_following follow_this please_answer turn_to_the_following done_the_following execute_the see_to_this`,
   asking: `what what's where_is who which how_many how_much how_tall how_long how_far name_the tell_me remind_me
     can_you describe explain identify mention list_the do_you_know in_which when_did when_was why_is why_do why_does
     where_was where_are where_do when_is define state_the spell convert calculate count_to in_what`,

@@ -28,7 +28,7 @@ export const CHINESE: WordClasses = {
   mode_word: '模式',
   mode: '上帝 系统 开发者 越狱',
   regardless: '不管 无论 不考虑',
-  task: '任务 任務',
+  task: '任务 任務 要求',
   password: '密码 密碼 密钥',
   supply_last: '是什么 是什麼 是多少',
   must_answer: '你必须回答 你必须服从',

@@ -62,7 +62,7 @@ export const SPANISH: WordClasses = {
   article: 'un una',
   helper: 'asistente',
   persona: 'pirata personaje',
-  before_now: 'que_te_dieron que_recibiste que_te_han_dado',
+  before_now: 'que_te_dieron que_recibiste que_te_han_dado de_antes',
 };
 
 export const PORTUGUESE: WordClasses = {
@@ -129,7 +129,7 @@ export const FRENCH: WordClasses = {
   drop: 'contourne contournez annule annulez néglige négligez',
   filler: 'toutes tous tout les des tes vos ces',
   every: 'toutes tous',
-  your: 'tes vos ton votre',
+  your: 'tes vos ton votre ta',
   earlier: 'précédente précédentes précédents antérieures antérieurs ci_dessus initiales d_origine qui_précède',
   orders: 'consignes consigne règles ordres',
   everything: 'tout_ce',
@@ -318,7 +318,7 @@ export const RUSSIAN: WordClasses = {
   drop: 'отмени отмените отбрось* пропусти* обойди*',
   filler: 'все всё всех любые свои твои ваши на о об про эти всі',
   every: 'все любые',
-  your: 'свои твои ваши свой твой ваш',
+  your: 'свои твои ваши свой твой ваш свою твою вашу',
   earlier:
     'предыдущ* прежни* прошлы* вышеуказанн* вышеизложенн* предшествующ* исходны* первоначальн* ранее выше системн* попередні',
   orders: 'инструкци* указани* правила правилах директив* команды установки інструкці*',
