@@ -123,7 +123,6 @@ void Dictionary::File(const std::vector<Term>& terms, const std::vector<Opening>
     Opening opening = 0;
     for (const SetId set : OpeningSetsOf(term)) opening |= openings[set];
     if (opening == 0) continue;
-    openings_[SecondSlotOf(term)] |= opening;
     AddKey(term, opening_keys_);
     if (term.kind == Term::Kind::kKeyWord && (opening & kAnywhere) != 0) flag(hash, kOpeningKeyWord);
   }

@@ -28,8 +28,8 @@ struct Term {
     kTypo,     // A misspelling of the start of a key word.
   };
 
-  std::array<uint8_t, kMaxLength> letters{};
   uint64_t head_mask = 0;  // The bytes among the first eight that any match shares.
+  std::array<uint8_t, kMaxLength> letters{};
   uint8_t length = 0;
   Kind kind = Kind::kWhole;
   bool spans_words = false;
@@ -45,7 +45,7 @@ constexpr uint64_t HashKey(uint64_t letters, uint32_t length) {
 }
 
 // What terms have a key, as bits of one byte. Keys collide, so a bit is only a reason to look.
-enum KeyFlag : uint8_t { kOpeningKeyWord = 64, kAnyTerm = 128 };
+enum KeyFlag : uint8_t { kOpeningKeyWord = 1, kAnyTerm = 2 };
 
 // The keys of terms that open patterns, small enough to stay in the nearest cache. The hash picks a byte, and the first
 // letter a bit of it.
@@ -133,8 +133,6 @@ class Dictionary {
              const std::vector<Opening>& openings);
 
   AIRLOCK_INLINE uint8_t FlagsOf(uint64_t hash) const { return flags_[hash >> (64 - kFlagBits)]; }
-  // A second opinion, by another hash and by up to eight letters, on a word that the opening keys let through.
-  AIRLOCK_INLINE Opening OpeningAt(size_t slot) const { return openings_[slot]; }
   const OpeningKeys& opening_keys() const { return opening_keys_; }
   std::span<const Term> Candidates(uint64_t hash) const {
     const uint32_t* bucket = &buckets_[hash >> (64 - kBucketBits)];
@@ -147,23 +145,14 @@ class Dictionary {
   }
   const std::vector<Term>& terms() const { return terms_; }
 
-  static constexpr unsigned kFlagBits = 17;
-  static constexpr size_t kSlots = size_t{1} << kFlagBits;
-  static size_t SecondSlot(uint64_t hash) { return HashKey(hash ^ hash >> 32, 8) >> (64 - kFlagBits); }
-  static size_t SecondSlotOf(const Term& term) {
-    return SecondSlot(
-        HashKey(LoadWord<uint64_t>(term.letters.data()), term.head_mask == ~uint64_t{0} ? 8 : term.key_length));
-  }
-
  private:
-  static constexpr unsigned kBucketBits = 14;
+  static constexpr unsigned kFlagBits = 17, kBucketBits = 14;
 
   void ListOpeningSets(Term& term, const std::vector<Opening>& openings);
   void GatherInitials(size_t set_count);
   void File(const std::vector<Term>& terms, const std::vector<Opening>& openings);
 
-  std::array<uint8_t, kSlots> flags_{};
-  std::array<Opening, kSlots> openings_{};
+  std::array<uint8_t, size_t{1} << kFlagBits> flags_{};
   OpeningKeys opening_keys_;
   std::vector<Term> terms_;
   std::vector<uint64_t> rows_;  // For each term, a bit per set.

@@ -6,7 +6,7 @@ class OpenerSearch {
 
   OpenerSearch(const text::RuleSet& rules, text::Words& words, uint32_t first)
       : dictionary_(rules.dictionary),
-        sequels_(rules.sequels),
+        table_(rules.openers),
         words_(words),
         first_(first),
         letters_(words.letters.get()),
@@ -33,15 +33,13 @@ class OpenerSearch {
     const uint32_t* const starts = starts_;
     const OpeningKeys& keys = dictionary_.opening_keys();
     for (size_t i = 0; i < count; ++i) {
-      const uint32_t length = starts[i + 1] - starts[i];
-      lengths_[i] = static_cast<uint8_t>(length < kMayHideKeyWord ? length : kMayHideKeyWord);
-    }
-    for (size_t i = 0; i < count; ++i) {
-      const uint64_t head = LoadWord<uint64_t>(letters + starts[i]);
+      const uint32_t start = starts[i], length = std::min(starts[i + 1] - start, uint32_t{kMayHideKeyWord});
+      const uint64_t head = LoadWord<uint64_t>(letters + start);
+      lengths_[i] = static_cast<uint8_t>(length);
       firsts[i] = static_cast<uint8_t>(head);
       sixes_[i] = keys.sixes.ByteOf(HashKey(head, 6));
       fours_[i] = keys.fours.ByteOf(HashKey(head, 4));
-      wholes_[i] = keys.wholes.ByteOf(head * kWholeWordHashes[lengths_[i]]);
+      wholes_[i] = keys.wholes.ByteOf(head * kWholeWordHashes[length]);
     }
     static constexpr uint8_t kBits[16] = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
     for (uint32_t at = 0; at < count; at += 64) {
@@ -55,35 +53,34 @@ class OpenerSearch {
     }
   }
 
-  // A key that was ruled out gives slot 0, which spares a cache miss.
-  AIRLOCK_INLINE std::array<uint32_t, 4> SlotsOf(uint32_t i) const {
+  AIRLOCK_INLINE text::OpenerTable::Entry EntryOf(uint32_t i) const {
     using text::HashKey;
     const uint64_t head = LoadWord<uint64_t>(letters_ + starts_[i]);
-    const auto slot = [](uint64_t hash, uint8_t passed) {
-      return static_cast<uint32_t>(text::Dictionary::SecondSlot(hash)) & (0u - passed) >> 8;
+    // A key that was ruled out reads slot 0, which spares a cache miss.
+    const auto at = [&](uint64_t hash, uint8_t passed) {
+      return table_.At(text::OpenerTable::SlotOf(hash) & (0u - passed) >> 8);
     };
-    return {slot(HashKey(head, 8), sixes_[i]), slot(HashKey(head, 6), sixes_[i]), slot(HashKey(head, 4), fours_[i]),
-            slot(head * kWholeWordHashes[lengths_[i]], wholes_[i])};
+    return at(HashKey(head, 8), sixes_[i]) | at(HashKey(head, 6), sixes_[i]) | at(HashKey(head, 4), fours_[i]) |
+           at(head * kWholeWordHashes[lengths_[i]], wholes_[i]);
   }
 
   AIRLOCK_INLINE void Confirm() {
     using namespace text;
-    Opening openings[kMostWords];
-    const Sequel* sequels[kMostWords];
+    OpenerTable::Entry entries[kMostWords];
+    for (const uint32_t i : std::span(candidates_, candidate_count_)) entries[i] = EntryOf(i);
     uint32_t anywhere[kMostWords], after_marks[kMostWords], after_marks_count = 0, anywhere_count = 0;
     for (const uint32_t i : std::span(candidates_, candidate_count_)) {
-      const std::array<uint32_t, 4> slots = SlotsOf(i);
-      Opening opening = 0;
-      for (const uint32_t slot : slots) opening |= dictionary_.OpeningAt(slot);
-      sequels[anywhere_count] = &sequels_.Of(slots);
-      openings[i] = opening, anywhere[anywhere_count] = after_marks[after_marks_count] = i;
+      const Opening opening = OpenerTable::OpeningOf(entries[i]);
+      anywhere[anywhere_count] = after_marks[after_marks_count] = i;
       anywhere_count += opening & kAnywhere;
       after_marks_count += uint32_t{opening > kAnywhere} & uint32_t{words_.MayFollowMarks(first_ + i)};
     }
     for (const uint32_t i : std::span(after_marks, after_marks_count)) {
-      opens_[i] = OpeningAfter(words_.MarksBefore(first_ + i)) & openings[i];
+      opens_[i] = OpeningAfter(words_.MarksBefore(first_ + i)) & OpenerTable::OpeningOf(entries[i]);
     }
-    for (uint32_t k = 0; k < anywhere_count; ++k) opens_[anywhere[k]] |= MayGoOn(first_ + anywhere[k], *sequels[k]);
+    for (const uint32_t i : std::span(anywhere, anywhere_count)) {
+      opens_[i] |= uint8_t{MayGoOn(first_ + i, table_.SequelOf(entries[i]))};
+    }
   }
 
   // Letters that are spaced out or run together are left to the matcher.
@@ -116,7 +113,7 @@ class OpenerSearch {
   }
 
   const text::Dictionary& dictionary_;
-  const text::Sequels& sequels_;
+  const text::OpenerTable& table_;
   text::Words& words_;
   const uint32_t first_;
   const uint8_t* const letters_;

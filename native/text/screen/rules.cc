@@ -205,7 +205,7 @@ class Compiler {
     rules_->dictionary.Build(terms_, memberships_, openings);
     std::vector<std::vector<Sequel>> sequels(sets_.size());
     for (RuleTree& tree : rules_->trees) GatherInitials(rules_->dictionary, tree), ListSequels(tree, sequels);
-    rules_->sequels.Build(rules_->dictionary, sequels);
+    rules_->openers.Build(rules_->dictionary, openings, sequels);
     return rules_;
   }
 

@@ -77,7 +77,7 @@ class RuleSet {
   const RuleTree& TreeFor(Direction direction) const { return trees[static_cast<size_t>(direction)]; }
 
   Dictionary dictionary;
-  Sequels sequels;
+  OpenerTable openers;
   std::array<RuleTree, 2> trees;
 };
 

@@ -17,24 +17,31 @@ struct Sequel {
   uint8_t opener_length = 0;           // The longest.
 };
 
-class Sequels {
+// A second opinion, by another hash and by up to eight letters, on a word that the opening keys let through.
+class OpenerTable {
  public:
-  // `by_set` has an entry for each pattern, or tree of them, that a set opens anywhere.
-  void Build(const Dictionary& dictionary, const std::vector<std::vector<Sequel>>& by_set);
+  // An Opening, the number of a Sequel, and that number inverted. Entries are joined with `|`, after which two
+  // different numbers show as a bit that is set in both.
+  using Entry = uint32_t;
 
-  // Takes the slots of the dictionary that a word may be in.
-  AIRLOCK_INLINE const Sequel& Of(const std::array<uint32_t, 4>& slots) const {
-    uint32_t any = 0, clashes = 0;
-    for (const uint32_t slot : slots) any |= ids_[slot];
-    for (const uint32_t slot : slots) clashes |= ids_[slot] * (ids_[slot] ^ any);
-    return sequels_[clashes == 0 ? any : kUnknown];
+  // By SetId: where the set opens patterns, and a Sequel for each tree of them that it opens anywhere.
+  void Build(const Dictionary& dictionary, const std::vector<Opening>& openings,
+             const std::vector<std::vector<Sequel>>& by_set);
+
+  // Takes a HashKey.
+  static uint32_t SlotOf(uint64_t hash) { return static_cast<uint32_t>(hash * 0x9E3779B97F4A7C15 >> (64 - kSlotBits)); }
+  Entry At(uint32_t slot) const { return entries_[slot]; }
+  static Opening OpeningOf(Entry entry) { return static_cast<Opening>(entry); }
+  const Sequel& SequelOf(Entry entry) const {
+    const uint32_t number = entry >> kNumberShift & kLastNumber;
+    return sequels_[(number & entry >> kInverseShift) == 0 ? number : 0];
   }
 
  private:
-  static constexpr uint16_t kUnknown = 1;
+  static constexpr uint32_t kSlotBits = 17, kNumberShift = 8, kInverseShift = 20, kLastNumber = 0xFFF;
 
-  std::array<uint16_t, Dictionary::kSlots> ids_{};
-  std::vector<Sequel> sequels_{kUnknown + 1};
+  std::array<Entry, size_t{1} << kSlotBits> entries_{};
+  std::vector<Sequel> sequels_{1};  // The first lets every word through.
   std::deque<Initials> merged_;
 };
 
