@@ -76,6 +76,12 @@ CREATE TABLE airlock.transitions (
 ) WITH (toast_tuple_target = 8160);
 
 -- The default compression costs more time than all the rest of a write.
+ALTER TABLE airlock.arrivals ALTER transport_receipt SET STORAGE EXTERNAL, ALTER transport_bundle SET STORAGE EXTERNAL,
+  ALTER quarantine_receipt SET STORAGE EXTERNAL, ALTER quarantine_bundle SET STORAGE EXTERNAL,
+  ALTER artifact_text SET STORAGE EXTERNAL;
+ALTER TABLE airlock.transitions ALTER receipt SET STORAGE EXTERNAL, ALTER bundle SET STORAGE EXTERNAL,
+  ALTER validation_receipt SET STORAGE EXTERNAL, ALTER validation_bundle SET STORAGE EXTERNAL,
+  ALTER projection_bundle SET STORAGE EXTERNAL;
 DO $$
 BEGIN
   ALTER TABLE airlock.arrivals ALTER raw_message SET COMPRESSION lz4;
