@@ -72,7 +72,11 @@ function compareScreen(): void {
     {
       title: 'screen',
       ours: eachText(ours),
-      rivals: [{ name: 'the faster of vard and aidefence', ways: detectors.map(eachText), target: { mean: 20 } }],
+      rivals: [
+        { name: 'the faster of vard and aidefence', ways: detectors.map(eachText), target: { mean: 20 } },
+        // quickScan tries only some of aidefence's patterns. These two are the calls that bench/detection.ts scores.
+        { name: 'their full scans', ways: detectors.slice(0, 2).map(eachText) },
+      ],
       check: (verdicts, theirs) => deepStrictEqual((verdicts as boolean[]).length, (theirs as boolean[]).length),
     },
     inputs,
