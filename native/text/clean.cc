@@ -47,7 +47,7 @@ bool IsSpelling(char32_t code, char32_t before, char32_t after) {
   if (code == 0x200C || code == 0x200D) return UsesJoiners(before);
   if (code == 0x200B) return HasNoSpaces(before) && HasNoSpaces(after);
   if (code == 0x200E || code == 0x200F || code == 0x61C) {
-    return IsRightToLeft(before) || (IsRightToLeft(after) && !IsInvisible(after));
+    return IsRightToLeft(before) || IsRightToLeft(after);
   }
   if (code == 0xFE0E || code == 0xFE0F) {
     return IsPictograph(before) || (after == 0x20E3 && (In(before, '0', '9') || before == '#' || before == '*'));
@@ -84,7 +84,9 @@ bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string&
       const char32_t before = CodeBefore(text, position);
       if (before == kBlackFlag) kept_until = position + FlagTagsAt(text, position);
       if (position < kept_until) return;
-      if (IsSpelling(code, before, CharacterAt(text, position + size).code_point)) return;
+      // An invisible neighbour is about to go, so it cannot be a reason for this one to stay.
+      const char32_t after = CharacterAt(text, position + size).code_point;
+      if (IsSpelling(code, before, IsInvisible(after) ? ' ' : after)) return;
     }
     if (copied == 0) cleaned.clear();
     cleaned.append(text.substr(copied, position - copied));

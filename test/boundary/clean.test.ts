@@ -111,3 +111,8 @@ test('the kernels agree', () => {
     forceKernel(usual);
   }
 });
+
+test('an invisible character is not kept for the sake of an invisible neighbour', () => {
+  expect(clean('ย\u200b\u17b4 x')).toBe('ย x');
+  expect(clean('a\u200e\u061c b')).toBe('a b');
+});
