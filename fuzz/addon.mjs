@@ -238,6 +238,8 @@ test('memory is flat over a million calls', async (context) => {
     for (let made = 0; made < calls; made += 100 * cheap.length) {
       for (let turn = 0; turn < 100; turn++) for (const call of cheap) call(tiny);
       for (const read of [...READERS, abandon]) for (const bytes of [SMALL, twice]) await outcomeOf(read, bytes);
+      // Node frees an abandoned Inspector only between turns of the event loop, and no call above takes a turn.
+      await setImmediate();
     }
     // Finalizers run in the turn after a collection.
     gc();
