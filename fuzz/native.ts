@@ -39,6 +39,8 @@ export function fuzzNative(target: string, seconds: number): boolean {
     '-print_funcs=0',
     '-print_final_stats=1',
   );
+  const seed = process.env.AIRLOCK_FUZZ_SEED;
+  if (seed !== undefined) options.push(`-seed=${seed}`, '-runs=6000');
   return passes(join(OUT, `fuzz_${target}`), [...options, corpus], { AIRLOCK_FUZZ_RULES: rulesFile });
 }
 
