@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
+import type { PeerBody } from '../a2a/body.js';
 import type { Database } from '../database/database.js';
 import { prepareScreen } from '../json/screen.js';
 import { type Admitted, admitted } from './admitted.js';
@@ -108,6 +109,15 @@ export class Airlock extends SingleStages {
   /** Quarantines, projects, validates and promotes one body. Calling it again with the same Message is safe. */
   admit(bytes: Uint8Array, identity: Identity, options: AdmitOptions = {}): Promise<Result<Admitted>> {
     return admitThrough(this.#door, bytes, identity, options, {});
+  }
+
+  /** @internal As `admit`, for an adapter that has had to read the bytes already, and owns them. */
+  admitRead(
+    { bytes, body }: { readonly bytes: Uint8Array; readonly body: PeerBody | undefined },
+    identity: Identity,
+    options: AdmitOptions,
+  ): Promise<Result<Admitted>> {
+    return admitThrough(this.#door, bytes, identity, options, { body });
   }
 
   /** Admits server-sent events: one outcome for each event, but only one for all the chunks of an artifact. */

@@ -1,3 +1,4 @@
+import type { PeerBody } from '../a2a/body.js';
 import type { Observed } from '../evidence/telemetry.js';
 import {
   type AdmitOptions,
@@ -18,7 +19,10 @@ import type { Arrival } from './stages/ingress.js';
 import { RefusalCounts } from './store/refusals.js';
 
 /** What only the airlock's own callers may say of a body. */
-export type Provenance = Partial<Pick<Arrival, 'streamed' | 'readmits'>>;
+export interface Provenance extends Partial<Pick<Arrival, 'streamed' | 'readmits'>> {
+  /** These very bytes, as `readHead` has already read them in the same direction. */
+  readonly body?: PeerBody | undefined;
+}
 
 /** What every call passes through: its checks, its limits, its telemetry and, if it is refused, its count. */
 export class Door {
@@ -62,7 +66,7 @@ export class Door {
     bytes: Uint8Array,
     given: Identity,
     options: AdmitOptions,
-    { streamed = false, readmits }: Provenance,
+    { streamed = false, readmits, body }: Provenance,
     work: (arrival: Arrival) => Promise<Result<Value>>,
   ): Promise<Result<Value>> {
     const identity = checkIdentity(given);
@@ -75,7 +79,8 @@ export class Door {
         const transport = transportReceipt && takeDocument('transportReceipt', transportReceipt, DOCUMENTS.transport);
         // A copy, so that the bytes that are screened are the bytes that were stored.
         const raw = joinBytes([bytes]);
-        return work({ raw, identity, dialect, direction, deliveryId, transport, streamed, readmits, caller });
+        const arrival = { raw, body, identity, dialect, direction, deliveryId, transport, streamed, readmits, caller };
+        return work(arrival);
       }));
     if (isDenial(result)) await this.#countIfUnrecorded(identity.tenant, result);
     else this.#refusals?.retry();
