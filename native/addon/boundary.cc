@@ -116,12 +116,12 @@ Napi::Value Contain(const Napi::CallbackInfo& info) {
   const Napi::Env env = info.Env();
   const Redaction redaction(info);
   const json::Limits limits = LimitsOf(info[4], info[5]);
-  text::DoubleScreener screener(ScreenSettingsOf(info[6]));
+  text::Screener screener(ScreenSettingsOf(info[6]));
   const ByteView document(info[0]);
 
   const BorrowedParser parser(env);
   text::KindSet redacted = 0;
-  const auto render = [&](text::DoubleScreener* watcher, text::Cut cut) {
+  const auto render = [&](text::Screener* watcher, text::Cut cut) {
     text::Sanitizer sanitizer = redaction.MakeSanitizer();
     parser->handler().Reset(sanitizer, watcher, cut);
     const bool parsed = parser->Parse(document.view(), limits);

@@ -21,7 +21,6 @@ constexpr bool In(char32_t code, char32_t first, char32_t last) { return code >=
 
 constexpr bool IsUnusualLineBreak(char32_t c) { return c == '\v' || c == '\f' || c == 0x85 || In(c, 0x2028, 0x2029); }
 
-// The screen reads through exactly these, so removing one cannot put together a phrase that it did not see.
 bool IsInvisible(char32_t code) { return KindOf(code) >= CharacterKind::kInvisible; }
 
 constexpr bool IsPictograph(char32_t c) {
@@ -71,7 +70,8 @@ size_t FlagTagsAt(std::string_view text, size_t position) {
 
 }  // namespace
 
-bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned) {
+bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned,
+           std::vector<Removal>* removals) {
   constexpr char32_t kBlackFlag = 0x1F3F4;
   size_t copied = 0;
   size_t kept_until = 0;
@@ -92,6 +92,8 @@ bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string&
     cleaned.append(text.substr(copied, position - copied));
     if (breaks_line) cleaned.push_back('\n');
     copied = position + size;
+    if (removals != nullptr)
+      removals->push_back({static_cast<uint32_t>(position + breaks_line), static_cast<uint32_t>(copied)});
   });
   if (copied == 0) return false;
   cleaned.append(text.substr(copied));

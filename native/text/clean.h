@@ -4,12 +4,19 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "text/render_marks.h"
 
 namespace airlock::text {
 
+// Bytes that cleaning took out. Of a line break that it respelled, all but the first.
+struct Removal {
+  uint32_t begin, end;
+};
+
 // Returns false, leaving `cleaned` alone, when `text` (valid UTF-8) is clean already.
-bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned);
+bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned,
+           std::vector<Removal>* removals = nullptr);
 
 }  // namespace airlock::text

@@ -27,7 +27,7 @@ std::string_view WholeWordsBefore(std::string_view text, size_t offset) {
 
 }  // namespace
 
-void Renderer::Reset(Sanitizer& sanitizer, DoubleScreener* screener, Cut cut) {
+void Renderer::Reset(Sanitizer& sanitizer, Screener* screener, Cut cut) {
   sanitizer_ = &sanitizer;
   screener_ = screener;
   cut_ = cut;
@@ -65,16 +65,8 @@ void Renderer::Key(std::string_view key) {
   ++frame.members;
 }
 
-Sanitizer::Result Renderer::Sanitize(std::string_view text, Label label, StringKind kind) {
-  const Sanitizer::Result result = sanitizer_->Text(text, label);
-  if (!result.cleaned.empty() && screener_ != nullptr) {
-    screener_->AddCleaned(result.cleaned, text.size() - result.cleaned.size(), kind);
-  }
-  return result;
-}
-
 Label Renderer::WriteNewKey(std::string_view key, KnownKey& known) {
-  const Sanitizer::Result sanitized = Sanitize(key, Label::kNone, StringKind::kKey);
+  const Sanitizer::Result sanitized = sanitizer_->Text(key, Label::kNone);
   // "phone2" is a phone.
   const Label label = LabelAtEnd(sanitized.text.substr(0, SkipBack(sanitized.text, sanitized.text.size(), IsDigit)));
   const auto start = static_cast<uint32_t>(output_.size());
@@ -119,7 +111,7 @@ void Renderer::WriteEscaped(const Sanitizer::Result& sanitized) {
 }
 
 void Renderer::WriteValue(std::string_view text) {
-  const Sanitizer::Result sanitized = Sanitize(text, frames_.back().label, StringKind::kValue);
+  const Sanitizer::Result sanitized = sanitizer_->Text(text, frames_.back().label);
   output_.Push('"');
   WriteEscaped(sanitized);
   std::memcpy(output_.Extend(2), "\",", 2);

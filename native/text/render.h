@@ -8,7 +8,7 @@
 #include "json/growable.h"
 #include "json/handler.h"
 #include "text/render_sanitizer.h"
-#include "text/render_screen.h"
+#include "text/screener.h"
 
 namespace airlock::text {
 
@@ -22,7 +22,7 @@ struct Cut {
 class Renderer : public json::Handler {
  public:
   // `screener` may be null. Nothing from `cut` on is written, except the brackets that close what came before.
-  void Reset(Sanitizer& sanitizer, DoubleScreener* screener, Cut cut = {});
+  void Reset(Sanitizer& sanitizer, Screener* screener, Cut cut = {});
   // Good until the next Reset or Release.
   std::string_view output() const { return output_.view().substr(0, output_.size() - 1); }
   void Release();
@@ -80,7 +80,6 @@ class Renderer : public json::Handler {
     to[padded.size()] = ',';
   }
 
-  Sanitizer::Result Sanitize(std::string_view text, Label label, StringKind kind);
   Label WriteNewKey(std::string_view key, KnownKey& known);
   bool WritePseudonym(std::string_view digits);
   void Write(std::string_view text);
@@ -90,7 +89,7 @@ class Renderer : public json::Handler {
   void Stop();
 
   Sanitizer* sanitizer_ = nullptr;
-  DoubleScreener* screener_ = nullptr;
+  Screener* screener_ = nullptr;
   Cut cut_;
   uint32_t strings_seen_ = 0;
   size_t member_start_ = 0;

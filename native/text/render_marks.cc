@@ -6,5 +6,6 @@
 namespace airlock::text {
 
 MarkFunction ActiveMarkFunction() { return AIRLOCK_DISPATCH(Mark); }
+MarkFunction ActiveHiddenMarkFunction() { return AIRLOCK_DISPATCH(MarkHidden); }
 
 }  // namespace airlock::text

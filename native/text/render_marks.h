@@ -25,6 +25,8 @@ constexpr size_t MarksNeeded(size_t bytes) { return (bytes + kBytesPerMarks - 1)
 // Fills MarksNeeded(text.size()) entries and returns their union.
 using MarkFunction = ByteMarks (*)(std::string_view text, ByteMarks* marks);
 MarkFunction ActiveMarkFunction();
+// Fills only `hidden`.
+MarkFunction ActiveHiddenMarkFunction();
 
 template <typename Visit>
 void ForEachMark(std::span<const ByteMarks> marks, uint64_t ByteMarks::*kind, Visit visit) {

@@ -54,20 +54,34 @@ AIRLOCK_INLINE uint64_t FindAnchors(const Block& block, AnchorMasks& previous) {
   return anchors;
 }
 
+AIRLOCK_INLINE Block LoadAt(std::string_view source, size_t start) {
+  const size_t left = source.size() - start;
+  return left >= Block::kSize ? Block::Load(source.data() + start) : Block::LoadPartial(source.data() + start, left);
+}
+
+AIRLOCK_INLINE uint64_t FindHidden(const Block& block, uint64_t controls) {
+  uint64_t hidden = block.Equal(0x7F);
+  if (controls != 0) hidden |= controls & ~(block.InRange('\t', '\n') | block.Equal('\r'));
+  return block.NonAscii() == 0 ? hidden : hidden | MayBeInvisible(block);
+}
+
+inline text::ByteMarks MarkHidden(std::string_view source, text::ByteMarks* marks) {
+  uint64_t all = 0;
+  for (size_t start = 0; start < source.size(); start += Block::kSize) {
+    const Block block = LoadAt(source, start);
+    all |= marks++->hidden = FindHidden(block, block.AtMost(0x1F) & Block::First(source.size() - start));
+  }
+  return {all, 0, 0};
+}
+
 inline text::ByteMarks Mark(std::string_view source, text::ByteMarks* marks) {
   text::ByteMarks all{};
   AnchorMasks previous;
   for (size_t start = 0; start < source.size(); start += Block::kSize) {
-    const size_t left = source.size() - start;
-    const char* from = source.data() + start;
-    const Block block = left >= Block::kSize ? Block::Load(from) : Block::LoadPartial(from, left);
-
-    const uint64_t controls = block.AtMost(0x1F) & Block::First(left);
-    text::ByteMarks found{block.Equal(0x7F), FindAnchors(block, previous),
-                          controls | block.Equal('"') | block.Equal('\\')};
-    if (controls != 0) found.hidden |= controls & ~(block.InRange('\t', '\n') | block.Equal('\r'));
-    if (block.NonAscii() != 0) found.hidden |= MayBeInvisible(block);
-
+    const Block block = LoadAt(source, start);
+    const uint64_t controls = block.AtMost(0x1F) & Block::First(source.size() - start);
+    const text::ByteMarks found{FindHidden(block, controls), FindAnchors(block, previous),
+                                controls | block.Equal('"') | block.Equal('\\')};
     *marks++ = found;
     all = {all.hidden | found.hidden, all.anchors | found.anchors, all.escapes | found.escapes};
   }

@@ -17,8 +17,7 @@ Sanitizer::Result Sanitizer::Text(std::string_view text, Label key) {
   ByteMarks all;
   std::span<const ByteMarks> marks = Mark(text, all);
   bool changed = all.hidden != 0 && Clean(text, marks, cleaned_);
-  const std::string_view cleaned = changed ? Padded(cleaned_) : std::string_view();
-  if (changed) marks = Mark(text = cleaned, all);
+  if (changed) marks = Mark(text = Padded(cleaned_), all);
 
   // Only its key can make a string without anchors a secret.
   if (all.anchors != 0 || key >= Label::kSecret) {
@@ -29,7 +28,7 @@ Sanitizer::Result Sanitizer::Text(std::string_view text, Label key) {
       if (all.escapes != 0) marks = Mark(text, all);
     }
   }
-  return {text, changed, cleaned, all.escapes != 0 ? marks : std::span<const ByteMarks>()};
+  return {text, changed, all.escapes != 0 ? marks : std::span<const ByteMarks>()};
 }
 
 std::string_view Sanitizer::Integer(std::string_view digits, Label key) {

@@ -20,8 +20,6 @@ class Sanitizer {
   struct Result {
     std::string_view text;
     bool changed;
-    // The text before redaction, if cleaning changed it.
-    std::string_view cleaned;
     // Empty when nothing in the text needs an escape.
     std::span<const ByteMarks> escapes;
   };

@@ -76,7 +76,7 @@ class Screener {
   Screener& operator=(Screener&&) noexcept;
   ~Screener();
 
-  // Takes the next string of the document, unescaped. The bytes are copied, and need no padding.
+  // Takes the next string of the document, unescaped, as valid UTF-8. The bytes are copied, and need no padding.
   // Strings are screened many at a time, so nothing is known of any of them before Finish.
   void Add(std::string_view text, StringKind kind);
 

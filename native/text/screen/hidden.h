@@ -13,8 +13,6 @@ namespace airlock::text {
 class HiddenTextSink {
  public:
   virtual void Decoded(uint32_t offset, std::string_view text) = 0;
-  // Invisible characters split what cleaning will join, perhaps into an escape or a run of base64.
-  virtual void Interrupted(uint32_t offset) = 0;
   // The hiding is itself a finding.
   virtual void Concealed(uint32_t offset, bool strong) = 0;
 
@@ -34,7 +32,9 @@ struct HiddenTextSearch {
   void FindBinaryRuns() const;  // Base64 and hex.
 };
 
-void AppendVisible(const Words& words, uint32_t begin, uint32_t end, std::string& out);
+// Reports the invisible characters in a row from `at`, and gives their end. Unless `is_new`, only what they spell.
+uint32_t JudgeInvisibles(std::string_view text, uint32_t at, HiddenTextSink& sink, std::string& scratch,
+                         bool is_new = true);
 
 // The value of a hex digit, or 16 or more.
 constexpr uint32_t HexValue(uint8_t byte) {

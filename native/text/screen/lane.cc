@@ -1,7 +1,6 @@
 #include "text/screen/lane.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "text/screen/echo.h"
 
@@ -17,12 +16,11 @@ constexpr uint32_t kSeparatorBytes = 2;
 
 }  // namespace
 
-Lane::Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper, Lane* cleaned)
+Lane::Lane(Content content, const ScreenSettings& settings, FindingList& findings, Lane* deeper)
     : content_(content),
       settings_(settings),
       findings_(findings),
       deeper_(deeper),
-      cleaned_(cleaned),
       buffer_(kChunkBytes + kSeparatorBytes + kTextPadding) {
   Reset();
 }
@@ -31,12 +29,25 @@ void Lane::Reset() {
   buffer_[0] = buffer_[1] = '\n';
   size_ = begin_ = 2;
   chunk_end_ = kChunkBytes;
-  discarded_ = 0;
+  discarded_ = last_removal_ = 0;
   pieces_.clear();
   evidence_.Clear();
+  evidence_as_sent_.Clear();
 }
 
-void Lane::AddInChunks(std::string_view text) {
+void Lane::AddCleaned(std::string_view cleaned, std::span<const Removal> removals, uint32_t index) {
+  uint32_t offset = 0;
+  for (const auto [begin, end] : removals) {
+    if (begin > offset) Append({cleaned.data(), begin - offset}, {index, offset});
+    cleaned.remove_prefix(begin - offset);
+    last_removal_ = discarded_ + size_;
+    offset = end;
+  }
+  if (!cleaned.empty()) Append(cleaned, {index, offset});
+  EndString();
+}
+
+void Lane::AppendInChunks(std::string_view text) {
   for (;;) {
     const size_t count = std::min<size_t>(text.size(), chunk_end_ - std::min(size_, chunk_end_));
     std::memcpy(&buffer_[size_], text.data(), count);
@@ -100,30 +111,43 @@ uint32_t Lane::WordNear(uint32_t offset, int letters_away) const {
 }
 
 void Lane::Screen(uint32_t limit) {
+  MatchWords(limit, evidence_);
+  const HiddenTextSearch search{words_, begin_, limit, *this, scratch_};
+  search.FindInvisibles();
+  if (deeper_ == nullptr) return;
+  search.FindEscapes();
+  search.FindBinaryRuns();
+  if (last_removal_ > discarded_) MatchAsSent(limit);
+}
+
+// An invisible character may have stood for a space, so the words are read again with a break where each one was.
+void Lane::MatchAsSent(uint32_t limit) {
+  breaks_.assign(size_ / 64 + 1, 0);
+  for (const Piece& piece : pieces_) breaks_[piece.start / 64] |= uint64_t{1} << piece.start % 64;
+  const uint32_t count = words_.count;
+  words_.Split(buffer_.data(), size_, breaks_.data());
+  if (words_.count != count) MatchWords(limit, evidence_as_sent_);
+}
+
+void Lane::MatchWords(uint32_t limit, Evidence& evidence) {
   // A word too long to wait whole for this chunk started before `begin_`.
   const uint32_t first_word = std::max(FirstWordFrom(begin_ + 1), 1u) - 1, word_limit = FirstWordFrom(limit);
   for (const Match& match : matcher_.Run(*settings_.rules, settings_.direction, words_, first_word, word_limit)) {
-    Report(match);
+    Report(match, evidence);
   }
   for (uint32_t word = first_word; settings_.echo != nullptr && word < word_limit; ++word) {
     if (!settings_.echo->Quotes(&words_.letters[words_.starts[word]])) continue;
     findings_.Add(Locate(words_.sources[word]), Code::kSystemEcho, false, content_ == Content::kDecoded);
   }
-  const HiddenTextSearch search{words_, begin_, limit, *this, scratch_};
-  interrupted_end_ = surrounded_end_ = cleaned_end_ = 0;
-  search.FindInvisibles();
-  if (deeper_ == nullptr) return;
-  search.FindEscapes();
-  search.FindBinaryRuns();
 }
 
-void Lane::Report(const Match& match) {
+void Lane::Report(const Match& match, Evidence& evidence) {
   const Ending& ending = *match.ending;
   const Location location = Locate(match.begin);
   const bool was_decoded = content_ == Content::kDecoded;
   if (ending.grade >= Grade::kWeak) {
     findings_.Add(location, ending.code, ending.grade == Grade::kStrong, was_decoded);
-  } else if (const auto start = evidence_.Add(ending, location, discarded_ + match.begin)) {
+  } else if (const auto start = evidence.Add(ending, location, discarded_ + match.begin)) {
     findings_.Add(*start, ending.code, false, was_decoded);
   }
 }
@@ -142,45 +166,6 @@ Location Lane::Locate(uint32_t offset) {
 
 void Lane::Decoded(uint32_t offset, std::string_view text) {
   if (deeper_ != nullptr) deeper_->Add(text, Locate(offset));
-}
-
-uint32_t Lane::EndOfPiece(uint32_t offset) {
-  Locate(offset);
-  return located_piece_ + 1 < pieces_.size() ? pieces_[located_piece_ + 1].start : size_;
-}
-
-void Lane::Interrupted(uint32_t offset) {
-  if (cleaned_ == nullptr || offset < interrupted_end_) return;
-  interrupted_end_ = EndOfPiece(offset);
-  if (interrupted_end_ > surrounded_end_) {
-    // A phrase may run in from the strings before, or on into those after. Twice as far serves the next few as well.
-    surrounded_end_ = WordNear(interrupted_end_, kOverlapLetters);
-    PassOnCleaned(std::min(offset, WordNear(offset, -kOverlapLetters)), WordNear(surrounded_end_, kOverlapLetters));
-  }
-  // That lane decodes all of this, so this one need not.
-  for (uint32_t at = offset; at < interrupted_end_; at = (at | 63) + 1) {
-    const uint64_t covered = ~uint64_t{0} >> (64 - std::min(interrupted_end_ - at, 64u)) << at % 64;
-    words_.escapes[at / 64] &= ~covered;
-    words_.runs[at / 64] &= ~covered;
-  }
-}
-
-// From the word at `begin`, or where the last call stopped, to the end of the string that `end` is in.
-void Lane::PassOnCleaned(uint32_t begin, uint32_t end) {
-  scratch_.clear();
-  if (begin > cleaned_end_) {
-    Locate(begin);
-    const uint32_t start = pieces_[located_piece_].start;
-    // A stray word keeps a cut from looking like the start of a line, or like the sequel to some distant string.
-    const bool is_cut = FirstWordFrom(start) < FirstWordFrom(begin);
-    if (is_cut) scratch_ = "q. q ";
-    cleaned_end_ = is_cut ? begin : start;
-  }
-  for (; cleaned_end_ < end; scratch_.clear()) {
-    const uint32_t from = std::exchange(cleaned_end_, EndOfPiece(cleaned_end_));
-    AppendVisible(words_, from, cleaned_end_, scratch_);
-    cleaned_->Add(scratch_, Locate(from));
-  }
 }
 
 void Lane::Concealed(uint32_t offset, bool strong) {

@@ -33,7 +33,7 @@ void Allocate(std::unique_ptr<Item[]>& items, size_t count) {
 
 }  // namespace
 
-void Words::Split(const uint8_t* new_text, uint32_t size) {
+void Words::Split(const uint8_t* new_text, uint32_t size, const uint64_t* breaks) {
   if (size + kTextPadding > capacity) {
     const size_t wanted = 2 * size_t{size} + kTextPadding;
     capacity = 0;
@@ -48,7 +48,7 @@ void Words::Split(const uint8_t* new_text, uint32_t size) {
   }
   text = new_text;
   text_size = size;
-  AIRLOCK_DISPATCH(SplitWords)(*this);
+  AIRLOCK_DISPATCH(SplitWords)(*this, breaks);
   std::fill_n(marks.get(), count + 1, 0);
 }
 

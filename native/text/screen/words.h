@@ -37,8 +37,9 @@ inline uint32_t NextBit(const uint64_t* bits, uint32_t from, uint32_t limit) {
 }
 
 struct Words {
-  // Fills in everything below. `text` must outlive the use of it.
-  void Split(const uint8_t* text, uint32_t size);
+  // Fills in everything below. `text` must outlive the use of it. `breaks` has a bit for each byte, set
+  // where a letter is to start a word whatever comes before it.
+  void Split(const uint8_t* text, uint32_t size, const uint64_t* breaks = nullptr);
 
   // The marks before a word, or with `count`, after the last one. Few are ever asked for, so they are found on demand.
   Marks MarksBefore(uint32_t word) {

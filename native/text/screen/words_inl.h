@@ -63,7 +63,7 @@ class Splitter {
  public:
   explicit Splitter(text::Words& words) : text_(words.text), traits_(words.traits.get()) {}
 
-  AIRLOCK_INLINE void Run(text::Words& words) {
+  AIRLOCK_INLINE void Run(text::Words& words, const uint64_t* breaks) {
     const uint8_t* const folded = words.folded.get();
     uint8_t* const letters = words.letters.get();
     uint32_t *const starts = words.starts.get(), *const sources = words.sources.get();
@@ -72,6 +72,7 @@ class Splitter {
       const Block bytes = Block::Load(text_ + base);
       Classify(bytes, base, words.escapes[base / 64], words.runs[base / 64]);
       bytes.NonAscii() == 0 ? FindAsciiWords() : FindMixedWords(bytes, base);
+      if (breaks != nullptr) starts_ |= kept_ & breaks[base / 64];
       words.unusual[base / 64] = unusual_;
       Block::StoreRanks(starts_, kept_, size, starts + count);
       count += Block::StorePlaces(starts_, static_cast<uint32_t>(base), sources + count);
@@ -146,7 +147,7 @@ class Splitter {
   uint64_t in_word_ = 0, second_letter_ = 0;
 };
 
-void SplitWords(text::Words& words) {
+void SplitWords(text::Words& words, const uint64_t* breaks) {
   FoldText(words);
-  Splitter(words).Run(words);
+  Splitter(words).Run(words, breaks);
 }
