@@ -19,6 +19,9 @@ export async function openEmbedded(): Promise<EmbeddedDatabase> {
   });
   await engine.exec(migrationSql());
   await engine.refreshArrayTypes();
+  // An idle server sets a timer of 10 s to flush its statistics, which would keep the process alive.
+  const clearTimer = (): void => engine.Module._clear_setitimer();
+  clearTimer();
 
   return {
     as: (role) => ({
@@ -30,6 +33,8 @@ export async function openEmbedded(): Promise<EmbeddedDatabase> {
           });
         } catch (error) {
           throw toDatabaseFault(error);
+        } finally {
+          if (engine.ready) clearTimer();
         }
       },
       // Every role shares the one connection.
