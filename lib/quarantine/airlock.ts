@@ -28,6 +28,7 @@ import type { History, Loaded } from './stages/assembler.js';
 import type { Quarantined } from './stages/ingress.js';
 import type { Scope } from './store/load.js';
 import { type AdmitStreamOptions, type HeldBytes, StreamAdmission, type StreamOutcome, streamFault } from './stream.js';
+import { orderedIngress } from './stream-ingress.js';
 
 /** Runs every stage up to promotion. The operator's commands call it too, with a provenance. */
 export function admitThrough(
@@ -134,10 +135,9 @@ export class Airlock extends SingleStages {
       const eventOptions = { dialect: options.dialect, direction: 'response', signal: options.signal } as const;
       checkAdmitOptions(eventOptions);
       pipeline.requireDeciders();
+      const store = orderedIngress(pipeline);
       const quarantine = (raw: Buffer): Promise<Result<Quarantined>> =>
-        door.enter(pipeline, raw, checked, eventOptions, { streamed: true }, (arrival) =>
-          pipeline.ingress().quarantine(arrival),
-        );
+        door.enter(pipeline, raw, checked, eventOptions, { streamed: true }, store);
       const parts = { pipeline, gate, quarantine, heldBytes: this.#heldBytes, maxEventBytes: this.maxMessageBytes };
       return new StreamAdmission(parts, options);
     });
