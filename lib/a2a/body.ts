@@ -3,6 +3,7 @@ import type { Envelope } from './envelope.js';
 
 /** `bare` is an A2A object with no envelope around it. */
 export type Dialect = 'bare' | '1.0-jsonrpc' | '1.0-rest' | '0.3-jsonrpc' | '0.3-rest';
+export type WireDialect = Exclude<Dialect, 'bare'>;
 export type Direction = 'request' | 'response' | 'push';
 
 /** `call` is a well-formed body that carries no peer content, such as GetTask. */

@@ -23,6 +23,8 @@ export const NO_CONTENT: Content = { kind: 'call', taskId: null, contextId: null
 /** A server looks each of them up. */
 const MAX_REFERENCES = 1024;
 
+const FIRST_PLACES = Array.from({ length: 32 }, (_, index) => `[${index}]`);
+
 /** Reads the one object of a body, and collects its items. */
 export class ObjectReader {
   readonly items: PeerItem[] = [];
@@ -93,12 +95,13 @@ export class ObjectReader {
   }
 
   private parts(parts: readonly JsonValue[], owner: string, areRequests: boolean): void {
-    const prefix = join(owner, 'parts');
+    const path = join(owner, 'parts');
+    const origin = path.slice(this.rootLength);
     for (let index = 0; index < parts.length; index++) {
-      const path = `${prefix}[${index}]`;
-      const part = readPart(parts[index], path, this.wrapsData);
+      const place = FIRST_PLACES[index] ?? `[${index}]`;
+      const part = readPart(parts[index], path + place, this.wrapsData);
       const isRequest = areRequests && part.type === 'text';
-      this.items.push({ origin: path.slice(this.rootLength), isRequest, isPart: true, part });
+      this.items.push({ origin: origin + place, isRequest, isPart: true, part });
     }
   }
 
@@ -181,13 +184,6 @@ export class ObjectReader {
     const details = error.details ?? error.data;
     const reasons = Array.isArray(details) ? details.filter(isJsonObject).map((detail) => detail.reason) : [];
     const errorReason = reasons.find((reason) => ERROR_REASONS.has(reason)) as string | undefined;
-    return {
-      kind: 'error',
-      errorCode,
-      ...(errorReason && { errorReason }),
-      taskId: null,
-      contextId: null,
-      final: true,
-    };
+    return { kind: 'error', errorCode, errorReason, taskId: null, contextId: null, final: true };
   }
 }

@@ -3,6 +3,8 @@ import type { PeerPart } from './body.js';
 import { either, invalid, join, objectAt, optionalText, unsupported } from './fields.js';
 
 const MEDIA_TYPE = /^[a-z0-9][a-z0-9!#$&^_.+-]{0,126}\/[a-z0-9][a-z0-9!#$&^_.+-]{0,126}$/;
+/** Already in their plain form, which spares most parts a regular expression. */
+const USUAL_MEDIA_TYPES: ReadonlySet<string> = new Set(['text/plain', 'text/markdown', 'application/json']);
 const UNKNOWN_MEDIA_TYPE = 'application/octet-stream';
 /** A URL is only ever recorded, but a tool downstream may open it, so none may name a local file or hold a script. */
 const URL_SCHEME = /^(?:https?|s3|gs):\/\//i;
@@ -18,7 +20,7 @@ export function essenceOf(text: string): string | undefined {
 function mediaTypeOf(object: JsonObject, name: string, twin: string, path: string): string | undefined {
   const text = optionalText(either(object, name, twin, path), path, name);
   if (text === undefined) return undefined;
-  const essence = essenceOf(text);
+  const essence = USUAL_MEDIA_TYPES.has(text) ? text : essenceOf(text);
   if (essence === undefined) throw invalid(join(path, name), 'is not a media type');
   return essence;
 }

@@ -3,7 +3,7 @@ import type { BodyKind, Dialect, Direction, PeerBody } from './body.js';
 import { readEnvelope } from './envelope.js';
 import { invalid, join, objectAt, optionalId, unsupported } from './fields.js';
 import { type Content, NO_CONTENT, ObjectReader } from './objects.js';
-import { carriesMessage, METHODS, type Version } from './vocabulary.js';
+import { carriesMessage, dialectOf, METHODS, type Version } from './vocabulary.js';
 
 export interface ReadOptions {
   /** Without it, the body's shape decides. */
@@ -143,12 +143,25 @@ export function readBody(value: JsonValue, options: ReadOptions = {}): PeerBody 
   const reading = isRpc ? readRpc(reader, object) : readPayload(reader, object, '');
   const { envelope } = reading;
   if (dialect === 'bare' && envelope !== 'bare') throw invalid('', 'has an envelope around it');
+  const found = envelope === 'bare' ? 'bare' : dialectOf(reader.version ?? '1.0', isRpc);
+  // Its data parts are wrapped, and it may show itself only after them. A record is read again under its dialect.
+  if (dialect === undefined && found === '0.3-rest') return readBody(value, { ...options, dialect: found });
   const direction = directionOf(reading, options.direction);
+  const { kind, message, tasks, errorCode, errorReason, chunk, taskId, contextId, final } = reading.content;
+  // Every body has every field, so that the code that reads them meets one shape.
   return {
-    dialect: dialect ?? (envelope === 'bare' ? 'bare' : `${reader.version ?? '1.0'}-${envelope}`),
+    kind,
+    dialect: dialect ?? found,
     direction,
+    message,
+    tasks,
+    errorCode,
+    errorReason,
+    envelope: options.envelope ? readEnvelope(object, kind, direction === 'request') : undefined,
+    taskId,
+    contextId,
+    chunk,
+    final,
     items: reader.items,
-    ...reading.content,
-    ...(options.envelope && { envelope: readEnvelope(object, reading.content.kind, direction === 'request') }),
   };
 }

@@ -17,5 +17,6 @@ const ROUTES: readonly (readonly [method: string, path: RegExp, operation: Opera
 ];
 
 export function restOperation(method: string | undefined, path: string): Operation | undefined {
-  return ROUTES.find((route) => route[0] === method && route[1].test(path))?.[2];
+  for (const route of ROUTES) if (route[0] === method && route[1].test(path)) return route[2];
+  return undefined;
 }

@@ -1,6 +1,11 @@
-import type { TaskState } from './body.js';
+import type { TaskState, WireDialect } from './body.js';
 
 export type Version = '1.0' | '0.3';
+
+export function dialectOf(version: Version, isRpc: boolean): WireDialect {
+  if (version === '1.0') return isRpc ? '1.0-jsonrpc' : '1.0-rest';
+  return isRpc ? '0.3-jsonrpc' : '0.3-rest';
+}
 
 /** Each operation by its 1.0 name, with its 0.3 name. */
 const LEGACY_METHODS = {

@@ -1,9 +1,7 @@
 import type { JsonObject, JsonValue } from '../json/value.js';
-import type { Dialect, TaskState, TaskSummary } from './body.js';
+import type { TaskState, TaskSummary, WireDialect } from './body.js';
 import type { Envelope } from './envelope.js';
-import { protoStateName } from './vocabulary.js';
-
-export type WireDialect = Exclude<Dialect, 'bare'>;
+import { dialectOf, protoStateName, type Version } from './vocabulary.js';
 
 export interface MessageDraft {
   readonly id: string;
@@ -35,6 +33,8 @@ const STATUS_NAMES: Readonly<Record<number, string>> = {
   503: 'UNAVAILABLE',
 };
 
+const PROTO_ROLES = { user: 'ROLE_USER', agent: 'ROLE_AGENT' } as const;
+
 const ARM_NAMES = {
   message: 'message',
   task: 'task',
@@ -60,7 +60,7 @@ export class BodyWriter {
   }
 
   message({ id, role, taskId, contextId, referenceTaskIds = [], text }: MessageDraft): JsonObject {
-    const message: JsonObject = { messageId: id, role: this.isTagged ? role : `ROLE_${role.toUpperCase()}` };
+    const message: JsonObject = { messageId: id, role: this.isTagged ? role : PROTO_ROLES[role] };
     message[this.dialect === '0.3-rest' ? 'content' : 'parts'] = this.parts(text);
     if (taskId !== null) message.taskId = taskId;
     if (contextId !== null) message.contextId = contextId;
@@ -112,6 +112,17 @@ export class BodyWriter {
     if (this.isTagged) object.kind = kind;
     return object;
   }
+}
+
+export const WRITERS: Readonly<Record<WireDialect, BodyWriter>> = {
+  '1.0-jsonrpc': new BodyWriter('1.0-jsonrpc'),
+  '1.0-rest': new BodyWriter('1.0-rest'),
+  '0.3-jsonrpc': new BodyWriter('0.3-jsonrpc'),
+  '0.3-rest': new BodyWriter('0.3-rest'),
+};
+
+export function writerOf(version: Version, isRpc: boolean): BodyWriter {
+  return WRITERS[dialectOf(version, isRpc)];
 }
 
 export function sseEvent(body: JsonValue, isError = false): string {

@@ -1,26 +1,15 @@
 import type { IncomingMessage } from 'node:http';
-import type { Envelope } from '../a2a/envelope.js';
 import { A2A_KEYS } from '../a2a/keys.js';
-import type { ReadOptions } from '../a2a/read.js';
 import { type ChunkReader, openJsonCheck } from '../json/chunk-reader.js';
-import { screenTexts } from '../json/screen.js';
-import type { JsonValue } from '../json/value.js';
-import type { BodyHead } from '../quarantine/content/examine.js';
-import { readHead } from '../quarantine/content/head.js';
 import { LARGE_BYTES } from '../quarantine/content/source.js';
-import { denialOf, deny } from '../quarantine/reasons.js';
-import { DeniedError, refuse } from './reasons.js';
+import { deny } from '../quarantine/reasons.js';
+import { DeniedError, malformed, refuse } from './reasons.js';
 
-export interface BodyLimits {
+interface BodyLimits {
   readonly maxBytes: number;
   readonly timeoutMs: number;
   /** Asked before each chunk is kept. */
   readonly reserve?: (bytes: number) => boolean;
-}
-
-/** What the parser and the reader throw, under the pipeline's reason for it. */
-export function malformed(error: unknown): DeniedError {
-  return error instanceof DeniedError ? error : new DeniedError(denialOf(error));
 }
 
 function tooLarge(maxBytes: number): DeniedError {
@@ -114,24 +103,4 @@ export function receiveBody(source: IncomingMessage, { maxBytes, timeoutMs, rese
     const deadline = setTimeout(onBreak, timeoutMs);
     source.on('data', onData).on('end', onEnd).on('close', onBreak);
   });
-}
-
-export type Head = BodyHead & { readonly envelope: Envelope };
-
-/** All of a body but its content. Throws if it is not A2A. */
-export async function headOf(bytes: Buffer, options: ReadOptions & { readonly maxBytes: number }): Promise<Head> {
-  const head = await readHead(bytes, { ...options, envelope: true });
-  if ('outcome' in head) throw new DeniedError(head);
-  return head as Head;
-}
-
-function stringsIn(value: JsonValue): string[] {
-  if (typeof value === 'string') return [value];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-/** For a body that is passed on without being admitted. `ids` is ours, and so only a few levels deep. */
-export function screenIds(ids: JsonValue): void {
-  const findings = screenTexts(stringsIn(ids), { direction: 'request' });
-  if (findings.some(({ strength }) => strength === 'strong')) throw refuse('id_suspicious');
 }

@@ -1,5 +1,6 @@
 import { type DenialOf, type Deny, denials, type ReasonTable } from '../evidence/outcome.js';
 import { AirlockError } from '../json/error.js';
+import { denialOf } from '../quarantine/reasons.js';
 
 // biome-ignore format: one reason a line
 export const ADAPTER_REASONS = {
@@ -49,6 +50,11 @@ export class DeniedError extends AirlockError {
 
 export function refuse(reason: AdapterReason, detail?: string): DeniedError {
   return new DeniedError(deny(reason, detail));
+}
+
+/** What the parser and the reader throw, under the pipeline's reason for it. */
+export function malformed(error: unknown): DeniedError {
+  return error instanceof DeniedError ? error : new DeniedError(denialOf(error));
 }
 
 /** Gives the outcome if it is a PASS, and otherwise throws it. */

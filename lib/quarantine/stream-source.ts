@@ -21,13 +21,17 @@ export interface StreamLimits extends CallOptions {
 /** A timer set for longer would fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+export function checkTimeout(label: string, ms: number): number {
+  return Math.min(checkLimit(label, ms), MAX_TIMER_MS);
+}
+
 export function limitsOf({ signal, maxEvents, maxBytes, timeoutMs }: AdmitStreamOptions): StreamLimits {
   checkSignal(signal);
   return {
     signal,
     maxEvents: checkLimit('maxEvents', maxEvents ?? 100_000),
     maxBytes: checkLimit('maxBytes', maxBytes ?? 64 * 1024 * 1024),
-    timeoutMs: Math.min(checkLimit('timeoutMs', timeoutMs ?? 15 * 60_000), MAX_TIMER_MS),
+    timeoutMs: checkTimeout('timeoutMs', timeoutMs ?? 15 * 60_000),
   };
 }
 

@@ -14,7 +14,10 @@ CREATE TABLE airlock.executions (
   task_id text COLLATE "C",
   reply bytea, -- our agent's own answer, for a peer that did not get it
   PRIMARY KEY (tenant_id, quarantine_id)
-) WITH (fillfactor = 70); -- every row is updated, and with room on its page that touches no index
+) WITH (fillfactor = 70); -- every row is updated, and then stays on its page
+-- The few that may be interrupted, so that asking for them does not read all the runs that ended well.
+CREATE INDEX executions_unsettled ON airlock.executions (tenant_id, lease_until)
+  WHERE state IN ('claimed', 'started', 'failed');
 SELECT airlock.confine('airlock.executions');
 GRANT SELECT ON airlock.executions TO airlock_auditor;
 GRANT SELECT (tenant_id, quarantine_id, lease_until, state, task_id) ON airlock.executions
@@ -62,7 +65,8 @@ BEGIN
                  unnest(owners) AS owner, unnest(states::airlock.execution_state[]) state, unnest(tasks) task,
                  unnest(replies) reply ORDER BY id) i
     WHERE airlock.is_key(e.tenant_id, e.quarantine_id, i.tenant, i.id) AND e.owner = i.owner
-      AND e.state IN ('claimed', 'started') AND i.state >= e.state
+      -- Not as a list of states, which would let the planner take executions_unsettled in place of the key.
+      AND e.state < 'done' AND i.state >= e.state
     RETURNING i.place)
   SELECT generate_series(1, cardinality(ids)) EXCEPT SELECT place FROM moved;
 END $$;

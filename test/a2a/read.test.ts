@@ -236,3 +236,10 @@ test.skipIf(!hasSharedData)('reads each captured body in the dialect and directi
     expect(readBody(value, { dialect }).items, name).toEqual(guessed.items);
   }
 });
+
+test('a data part reads the same with and without the dialect that is found for it', () => {
+  const value = { message: { messageId: 'm', role: 'user', parts: [{ data: { data: { seats: 2 } } }] } };
+  const found = readBody(value);
+  expect(found.dialect).toBe('0.3-rest');
+  expect(found).toEqual(readBody(value, { dialect: found.dialect }));
+});

@@ -205,3 +205,20 @@ test('a message that the SDK refuses is released, and a retry whose task is gone
   expect((await post(otherUrl, call)).json.error.code).toBe(-32001);
   await poll(async () => (await post(url, call)).json.result?.task.id).toBe(taskId);
 });
+
+test('asking for the interrupted runs reads none of those that ended well', async () => {
+  const { admin } = opened.database;
+  await admin.query(`INSERT INTO airlock.executions
+    SELECT 'busy', id, id, id, now() - interval '1 h', CASE n WHEN 1 THEN 'failed' ELSE 'done' END::airlock.execution_state
+    FROM (SELECT n, gen_random_uuid() id FROM generate_series(1, 5000) n) made`);
+  await admin.query('ANALYZE airlock.executions');
+  const runtime = opened.database.as('runtime');
+  const explaining = {
+    ...runtime,
+    query: (sql: string, values: any) => runtime.query(`EXPLAIN ANALYZE ${sql}`, values),
+  };
+  const plan = JSON.stringify(await new Executions(explaining as any, 1000, true).interrupted('busy', 1000));
+  expect(plan).toContain('executions_unsettled');
+  expect(plan).not.toMatch(/Rows Removed by Filter: [1-9]\d\d/);
+  expect(await new Executions(runtime, 1000, true).interrupted('busy', 1000)).toHaveLength(1);
+});

@@ -10,7 +10,15 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { Collector } from '../../lib/adapters/body.js';
 import { guard as guardExpress } from '../../lib/adapters/express.js';
 import { guard as guardFastify } from '../../lib/adapters/fastify.js';
-import { callOf, type Door, Gateway, type GatewayOptions, type GuardedCall, guard } from '../../lib/adapters/node.js';
+import {
+  callOf,
+  type Door,
+  Gateway,
+  type GatewayOptions,
+  type GuardedCall,
+  guard,
+  PushReceiver,
+} from '../../lib/adapters/node.js';
 import { openTestAirlock, type TestAirlock } from '../support/airlock.js';
 import { authenticate, bystander, INJECTION, PEERS, post, rpc, serve, userMessage, WHOLE_SEAL } from './support.js';
 
@@ -222,6 +230,47 @@ test('there is no guard without authenticate, and one that throws lets nobody in
     expect(status).toBe(503);
     expect(text).not.toContain('secret');
   }
+});
+
+async function listen(door: Door) {
+  const calls: GuardedCall[] = [];
+  onTestFinished(() => door.close());
+  const url = await serve(guard(door, (_, response, call) => response.end(String(calls.push(call)))));
+  return { url, calls };
+}
+
+test("a push in the user's role is never a request", async () => {
+  const { url, calls } = await listen(new PushReceiver({ airlock: opened.airlock, target: 'desk', authenticate }));
+  for (const body of [userMessage('Hold two seats'), { message: userMessage('Hold two seats') }]) await post(url, body);
+  expect(calls.map(({ content }) => /"(\w+)":"Hold two seats"/.exec(content!.text)?.[1])).toEqual(['fact', 'fact']);
+  expect((await post(url, rpc('SendMessage', { message: userMessage('Hold') }))).reason).toBe('invalid_message');
+});
+
+test('history says that it is partial when the context of a task is not known', async () => {
+  const { url, calls } = await listen(new Gateway({ airlock: opened.airlock, target: 'desk', authenticate }));
+  for (const ids of [{}, { taskId: 't-1' }]) await post(url, rpc('SendMessage', { message: userMessage('Hold', ids) }));
+  const histories = await Promise.all(calls.map(({ content }) => content!.history()));
+  expect(histories.map(({ truncated }) => truncated)).toEqual([false, true]);
+});
+
+test('a limit that is none is named, and Infinity lifts one', async () => {
+  const options = { airlock: opened.airlock, target: 'desk', authenticate };
+  for (const name of ['bodyTimeoutMs', 'maxBufferedBytes', 'leaseMs'])
+    expect(() => new Gateway({ ...options, [name]: Number.NaN })).toThrow(name);
+  const { url } = await listen(new Gateway({ ...options, bodyTimeoutMs: Infinity, leaseMs: Infinity }));
+  const headers = { authorization: 'Bearer booker', 'content-type': 'application/json' };
+  const request = httpRequest(url, { method: 'POST', headers });
+  request.flushHeaders();
+  setTimeout(() => request.end(JSON.stringify(rpc('SendMessage', { message: userMessage('Hold') }))), 50);
+  const [response] = await once(request, 'response');
+  expect(String(Buffer.concat(await response.toArray()))).toBe('1');
+});
+
+test('a log that rejects costs nothing', async () => {
+  const onRefusal = () => Promise.reject(new Error('The log is full'));
+  const { url } = await listen(new Gateway({ airlock: opened.airlock, target: 'desk', authenticate, onRefusal }));
+  // The test runner fails on a rejection that nothing handles.
+  expect((await post(url, '{')).reason).toBe('invalid_json');
 });
 
 test('a body parser ahead of the guard is named as the fault', async () => {

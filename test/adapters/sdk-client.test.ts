@@ -131,6 +131,15 @@ describe.skipIf(!hasOpenssl)('a peer that misbehaves', () => {
     expect(other.connections).toBe(0);
   });
 
+  test("an answer in the user's role is never a request, streamed or not", async () => {
+    const answer = ANSWER.replace('ROLE_AGENT', 'ROLE_USER');
+    const { client } = await start(({ url }, response) =>
+      url!.endsWith(':stream') ? response.writeHead(200, SSE).end(`data: ${answer}\n\n`) : response.end(answer),
+    );
+    const answers = [await client.sendMessage(ask('Hi')), ...(await collect(client.sendMessageStream(ask('Hi'))))];
+    expect(answers.map((one) => /"(\w+)":"Hello"/.exec(sealedText(one))?.[1])).toEqual(['fact', 'fact']);
+  });
+
   test('a certificate that the decision does not cover gets no request', async () => {
     const { world, client, calls } = await start((_, response) => response.end(ANSWER));
     const { chain, key } = world.issue();

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { BodyKind, TaskState } from '../../a2a/body.js';
+import type { BodyKind, TaskState, WireDialect } from '../../a2a/body.js';
 import type { Operation } from '../../a2a/vocabulary.js';
-import type { WireDialect } from '../../a2a/write.js';
 import type { ContentSource } from '../../boundary/content.js';
 import { AirlockError } from '../../json/error.js';
 import type { Code } from '../../json/screen.js';
@@ -11,7 +10,7 @@ import type { Airlock } from '../../quarantine/airlock.js';
 import type { Identity } from '../../quarantine/arguments.js';
 import type { History } from '../../quarantine/stages/assembler.js';
 import { passed } from '../reasons.js';
-import type { Execution } from './executions.js';
+import type { Execution } from './execution.js';
 
 /** Who is calling, by your authentication and never by the message. */
 export interface Caller {
@@ -33,6 +32,14 @@ export interface GuardedCall {
   readonly content: SealedContent | undefined;
 }
 
+/** Where a body belongs. */
+export interface Turn {
+  readonly identity: Identity;
+  readonly contextId: string | null;
+  /** False if the body names a task whose context we do not know, so that earlier turns may lie in another scope. */
+  readonly isScopeKnown: boolean;
+}
+
 /** One admitted and loaded body. */
 export class SealedContent {
   /** The quarantine id. */
@@ -46,18 +53,20 @@ export class SealedContent {
   /** Set for a task and a status update. */
   readonly state: TaskState | undefined;
   readonly identity: Identity;
+  readonly #isScopeKnown: boolean;
   readonly #airlock: Airlock;
   readonly #execution: Execution;
 
-  constructor(admitted: Admitted, loaded: LoadedTurn, airlock: Airlock, execution: Execution) {
+  constructor(admitted: Admitted, text: string, turn: Turn, airlock: Airlock, execution: Execution) {
     this.id = admitted.id;
-    this.text = loaded.text;
+    this.text = text;
     this.codes = admitted.codes;
     this.kind = admitted.kind;
     this.taskId = admitted.taskId;
-    this.contextId = loaded.contextId;
+    this.contextId = turn.contextId;
     this.state = admitted.head.tasks?.[0]?.state;
-    this.identity = loaded.identity;
+    this.identity = turn.identity;
+    this.#isScopeKnown = turn.isScopeKnown;
     this.#airlock = airlock;
     this.#execution = execution;
   }
@@ -65,7 +74,8 @@ export class SealedContent {
   /** The earlier turns of this work scope that are neither expired nor revoked, sealed, oldest first. */
   async history(): Promise<History> {
     const history = passed(await this.#airlock.loadHistory(this.identity));
-    return { ...history, items: history.items.filter(({ id }) => id !== this.id) };
+    const items = history.items.filter(({ id }) => id !== this.id);
+    return { ...history, items, truncated: history.truncated || !this.#isScopeKnown };
   }
 
   /** Lets `PeerBoundary.permitted` gate an action on this content. */
@@ -84,8 +94,6 @@ export class SealedContent {
     this.#execution.end('released');
   }
 }
-
-type LoadedTurn = Pick<SealedContent, 'text' | 'contextId' | 'identity'>;
 
 const CALL = Symbol('a2a-airlock call');
 type Marked = IncomingMessage & { [CALL]?: GuardedCall };

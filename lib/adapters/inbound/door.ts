@@ -1,22 +1,21 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Envelope } from '../../a2a/envelope.js';
-import type { ReadOptions } from '../../a2a/read.js';
 import type { BodyWriter } from '../../a2a/write.js';
 import { Telemetry } from '../../evidence/telemetry.js';
 import { AirlockError } from '../../json/error.js';
 import type { Airlock } from '../../quarantine/airlock.js';
-import { isName } from '../../quarantine/arguments.js';
-import { type Head, receiveBody } from '../body.js';
-import { type AnyDenial, DeniedError, deny, passed, refuse } from '../reasons.js';
+import { checkLimit } from '../../quarantine/arguments.js';
+import { checkTimeout } from '../../quarantine/stream-source.js';
+import { receiveBody } from '../body.js';
+import type { Received } from '../read.js';
+import { type AnyDenial, DeniedError, deny, refuse } from '../reasons.js';
 import { workScopeOf } from '../scope.js';
-import { attachCall, type Caller, type GuardedCall, SealedContent } from './call.js';
-import { type EarlierRun, type Execution, Executions, type InterruptedExecution } from './executions.js';
+import { type Authenticate, authenticated } from './authenticate.js';
+import { attachCall, type Caller, type GuardedCall } from './call.js';
+import { type Delivery, deliverOnce } from './delivery.js';
+import type { Execution } from './execution.js';
+import { Executions, type InterruptedExecution } from './executions.js';
 import { type Reply, refusalReply } from './reply.js';
-
-type Verdict = Caller | AnyDenial | null | undefined;
-
-/** Gives the caller, or nothing to refuse it. A denial that is not a FAIL tells the peer to try again. */
-export type Authenticate = (request: IncomingMessage) => Verdict | Promise<Verdict>;
 
 export interface DoorOptions {
   readonly airlock: Airlock;
@@ -46,10 +45,6 @@ export interface Exchange {
   reachedPipeline: boolean;
 }
 
-export type Delivery =
-  | { readonly id: string; readonly content: SealedContent; readonly execution: Execution }
-  | { readonly id: string; readonly earlier: EarlierRun };
-
 const JSON_CONTENT_TYPE = /^application\/(?:a2a\+)?json\s*(?:;\s*charset="?utf-?8"?\s*)?;?$/i;
 /** Closing on a peer that is still sending would lose it our answer, so its bytes are discarded for this long. */
 const LINGER_MS = 5000;
@@ -67,6 +62,7 @@ export abstract class Door {
   readonly #options: DoorOptions;
   readonly #executions: Executions;
   readonly #telemetry = new Telemetry();
+  readonly #bodyTimeoutMs: number;
   #freeBytes: number;
 
   protected constructor(options: DoorOptions, startsAtOnce: boolean) {
@@ -76,8 +72,10 @@ export abstract class Door {
     this.airlock = options.airlock;
     this.target = options.target;
     this.#options = options;
-    this.#executions = new Executions(options.airlock.database('runtime'), options.leaseMs ?? 15_000, startsAtOnce);
-    this.#freeBytes = options.maxBufferedBytes ?? 256 << 20;
+    const leaseMs = checkTimeout('leaseMs', options.leaseMs ?? 15_000);
+    this.#executions = new Executions(options.airlock.database('runtime'), leaseMs, startsAtOnce);
+    this.#bodyTimeoutMs = checkTimeout('bodyTimeoutMs', options.bodyTimeoutMs ?? 30_000);
+    this.#freeBytes = checkLimit('maxBufferedBytes', options.maxBufferedBytes ?? 256 << 20);
   }
 
   /** Gives the reply to send, or nothing if the request goes on to its handler, where `callOf` finds the call. */
@@ -87,7 +85,7 @@ export abstract class Door {
     const end = this.#telemetry.begin('receive');
     let caller: Caller | undefined;
     try {
-      caller = await this.#authenticate(request);
+      caller = await authenticated(this.#options.authenticate, request);
       const outcome = await this.pass(exchange, caller);
       end({ outcome: 'PASS' });
       if ('status' in outcome) return outcome;
@@ -117,7 +115,7 @@ export abstract class Door {
   /** Throws DeniedError to refuse. */
   protected abstract pass(exchange: Exchange, caller: Caller): Promise<GuardedCall | Reply>;
 
-  protected async receiveJson(exchange: Exchange, maxBytes: number): Promise<Buffer> {
+  protected receiveJson(exchange: Exchange, maxBytes: number): Promise<Buffer> {
     const { headers } = exchange.request;
     const hasBody = headers['transfer-encoding'] !== undefined || Number(headers['content-length']) > 0;
     const isPlain = (headers['content-encoding'] ?? 'identity').toLowerCase() === 'identity';
@@ -129,47 +127,30 @@ export abstract class Door {
       this.#freeBytes -= length;
       return this.#freeBytes >= 0;
     };
-    return receiveBody(exchange.request, { maxBytes, timeoutMs: this.#options.bodyTimeoutMs ?? 30_000, reserve });
+    return receiveBody(exchange.request, { maxBytes, timeoutMs: this.#bodyTimeoutMs, reserve });
   }
 
-  /** Admits a body, claims its one run, and loads it. The claim comes first, so that no load goes unrecorded. */
+  /** Takes a body through the pipeline, in the work scope of its context. */
   protected async deliver(
     exchange: Exchange,
-    caller: Caller,
-    body: { readonly bytes: Buffer; readonly head: Head; readonly contextId: string | null },
-    options: ReadOptions,
+    { tenant, source, workScope }: Caller,
+    received: Received,
+    contextId: string | null,
   ): Promise<Delivery> {
     const { airlock, target } = this;
-    const { tenant, source } = caller;
-    const { bytes, head, contextId } = body;
-    const workScope = caller.workScope ?? workScopeOf(tenant, source, contextId ?? head.taskId ?? '');
+    const { response } = exchange;
+    const scope = workScope ?? workScopeOf(tenant, source, contextId ?? received.head.taskId ?? '');
+    const identity = { tenant, source, target, workScope: scope };
+    const turn = { identity, contextId, isScopeKnown: workScope !== undefined || contextId !== null };
     exchange.reachedPipeline = true;
-    const identity = { tenant, source, target, workScope };
-    const admitted = passed(await airlock.admit(bytes, identity, options));
-    const { id } = admitted;
-
-    const claim = await this.#executions.claim(tenant, id);
-    if (claim.status === 'done') return { id, earlier: claim };
-    if (claim.status !== 'taken') {
-      throw new DeniedError(
-        deny(claim.status === 'running' ? 'execution_running' : 'execution_interrupted', undefined, id),
-      );
-    }
-    const { execution } = claim;
-    const loaded = await airlock.loadForContext(id, identity, { useId: execution.useId });
-    if (loaded.outcome !== 'PASS') {
-      // An attempt that never ran used up the one load, and the time for repeating it has passed.
-      const isSpent = loaded.reason === 'already_loaded';
-      execution.end(isSpent ? 'failed' : 'released');
-      throw new DeniedError(isSpent ? deny('execution_interrupted', undefined, id) : loaded);
-    }
-    if (exchange.response.destroyed) {
-      execution.end('released');
+    const delivery = await deliverOnce(airlock, this.#executions, received, turn);
+    if ('earlier' in delivery) return delivery;
+    if (response.destroyed) {
+      delivery.execution.end('released');
       throw refuse('body_incomplete');
     }
-    exchange.response.once('close', () => this.afterResponse(execution, exchange.response));
-    const content = new SealedContent(admitted, { text: loaded.text, contextId, identity }, airlock, execution);
-    return { id, content, execution };
+    response.on('close', () => this.afterResponse(delivery.execution, response));
+    return delivery;
   }
 
   /** A handler's run ends with its response, even if the peer has not waited for that. */
@@ -181,33 +162,14 @@ export abstract class Door {
     });
   }
 
-  async #authenticate(request: IncomingMessage): Promise<Caller> {
-    let verdict: Verdict;
-    try {
-      verdict = await this.#options.authenticate(request);
-    } catch {
-      throw refuse('authentication_failed');
-    }
-    if (!verdict) throw refuse('unauthenticated');
-    if (typeof verdict === 'object' && 'outcome' in verdict) {
-      throw refuse(verdict.outcome === 'FAIL' ? 'unauthenticated' : 'authentication_failed', verdict.reason);
-    }
-    if (!isName(verdict.tenant) || !isName(verdict.source)) throw refuse('authentication_failed');
-    return verdict;
-  }
-
   #refusal(denial: AnyDenial, exchange: Exchange, caller: Caller | undefined): Reply {
     const { request } = exchange;
     if (!request.complete && !request.destroyed) {
       setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
     }
-    try {
-      if (caller !== undefined && !exchange.reachedPipeline)
-        void this.airlock.countRefusal(caller.tenant, denial.reason);
-      this.#options.onRefusal?.(denial, caller);
-    } catch {
-      // A faulty log must not cost the peer its answer.
-    }
+    if (caller !== undefined && !exchange.reachedPipeline) void this.airlock.countRefusal(caller.tenant, denial.reason);
+    // A log that throws or rejects must cost neither the peer its answer nor the process its life.
+    new Promise((resolve) => resolve(this.#options.onRefusal?.(denial, caller))).catch(() => {});
     return refusalReply(denial, exchange.writer, exchange.rpcId, this.#options.challenge ?? 'Bearer');
   }
 }

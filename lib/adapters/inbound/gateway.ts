@@ -1,16 +1,18 @@
 import type { IncomingMessage } from 'node:http';
+import type { WireDialect } from '../../a2a/body.js';
 import { keepParameters } from '../../a2a/envelope.js';
 import { isWireId } from '../../a2a/fields.js';
 import { A2A_KEYS } from '../../a2a/keys.js';
 import { carriesMessage, METHODS, type Operation } from '../../a2a/vocabulary.js';
-import { BodyWriter, type WireDialect } from '../../a2a/write.js';
+import { type BodyWriter, WRITERS, writerOf } from '../../a2a/write.js';
 import { parse } from '../../json/parse.js';
 import { isJsonObject, type JsonObject } from '../../json/value.js';
-import { type Head, headOf, malformed, screenIds } from '../body.js';
-import { DeniedError, deny, refuse } from '../reasons.js';
+import { type Received, readReceived, screenIds } from '../read.js';
+import { DeniedError, deny, malformed, refuse } from '../reasons.js';
 import { firstContextId } from '../scope.js';
 import type { Caller, GuardedCall } from './call.js';
-import { type Delivery, Door, type DoorOptions, type Exchange } from './door.js';
+import type { Delivery } from './delivery.js';
+import { Door, type DoorOptions, type Exchange } from './door.js';
 import { type Reply, resultReply } from './reply.js';
 import { checkedUrl, routeOf, versionOf } from './request-line.js';
 
@@ -71,8 +73,8 @@ export class Gateway extends Door {
 
   protected writerFor(request: IncomingMessage): BodyWriter {
     const version = versionOf(request);
-    const binding = request.method === 'POST' && routeOf(request) === undefined ? 'jsonrpc' : 'rest';
-    return new BodyWriter(`${version === null ? '1.0' : (version ?? '0.3')}-${binding}`);
+    const isRpc = request.method === 'POST' && routeOf(request) === undefined;
+    return writerOf(version === null ? '1.0' : (version ?? '0.3'), isRpc);
   }
 
   protected async pass(exchange: Exchange, caller: Caller): Promise<GuardedCall | Reply> {
@@ -93,22 +95,22 @@ export class Gateway extends Door {
       return this.#passCall(exchange, caller, route, parameters, parameters);
     }
 
-    const maxBytes = this.airlock.maxMessageBytes;
-    const bytes = await this.receiveJson(exchange, maxBytes);
-    const head = await headOf(bytes, { direction: 'request', maxBytes }).catch((error) => {
+    const bytes = await this.receiveJson(exchange, this.airlock.maxMessageBytes);
+    const received = await readReceived(bytes, 'request').catch((error) => {
       const { id, method } = glanceAt(bytes);
       if (Number.isSafeInteger(id) || isWireId(id)) exchange.rpcId = id as number | string;
       throw isRpc && typeof method === 'string' && !METHODS.has(method) ? refuse('unknown_route') : error;
     });
+    const { head } = received;
     const { envelope, dialect } = head;
     exchange.rpcId = envelope.rpcId;
     if (isRpc ? !dialect.endsWith('jsonrpc') : !dialect.endsWith('rest') || head.kind !== 'message') {
       throw refuse('call_invalid', `The body is not ${isRpc ? 'a JSON-RPC request' : 'a request to send a message'}.`);
     }
     if (version !== undefined && dialect !== exchange.writer.dialect) throw refuse('version_not_supported');
-    exchange.writer = new BodyWriter(dialect as WireDialect);
+    exchange.writer = WRITERS[dialect as WireDialect];
     const operation = route ?? (METHODS.get(envelope.method)?.operation as Operation);
-    if (head.kind === 'message') return this.#passMessage(exchange, caller, operation, bytes, head);
+    if (head.kind === 'message') return this.#passMessage(exchange, caller, operation, received);
     return this.#passCall(
       exchange,
       caller,
@@ -135,7 +137,7 @@ export class Gateway extends Door {
     body: JsonObject,
   ): GuardedCall {
     this.#checkPushUrls(fields, caller);
-    screenIds(body);
+    screenIds(body, 'request');
     return { caller, operation, dialect: exchange.writer.dialect, body, content: undefined };
   }
 
@@ -143,12 +145,12 @@ export class Gateway extends Door {
     exchange: Exchange,
     caller: Caller,
     operation: Operation,
-    bytes: Buffer,
-    head: Head,
+    received: Received,
   ): Promise<GuardedCall | Reply> {
     const { writer } = exchange;
+    const { head } = received;
     const { envelope, taskId } = head;
-    const { id, role, referenceTaskIds } = head.message as NonNullable<Head['message']>;
+    const { id, role, referenceTaskIds } = head.message as NonNullable<typeof head.message>;
     this.#checkPushUrls(envelope.fields, caller);
     const configuration = envelope.fields.configuration as { acceptedOutputModes?: string[] } | undefined;
     if (configuration?.acceptedOutputModes !== undefined) {
@@ -163,12 +165,7 @@ export class Gateway extends Door {
         : await this.#context(taskId, caller));
 
     const { dialect } = writer;
-    const delivery = await this.deliver(
-      exchange,
-      caller,
-      { bytes, head, contextId },
-      { dialect, direction: 'request' },
-    );
+    const delivery = await this.deliver(exchange, caller, received, contextId);
     const text = `airlock:quarantine/${delivery.id}`;
     const message = writer.message({ id, role, taskId, contextId, referenceTaskIds, text });
     const body = writer.request(envelope, { message, ...envelope.fields });

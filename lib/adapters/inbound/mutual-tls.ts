@@ -1,7 +1,7 @@
 import type { TLSSocket } from 'node:tls';
 import { peerCertificates } from '../../discovery/fetch/peer-certificates.js';
 import type { ApprovedCertificate, ClientCertificateChecker } from '../../discovery/types.js';
-import type { Authenticate } from './door.js';
+import type { Authenticate } from './authenticate.js';
 
 export interface MutualTlsOptions {
   readonly discovery: ClientCertificateChecker;

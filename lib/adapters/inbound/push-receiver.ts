@@ -1,5 +1,5 @@
-import { BodyWriter } from '../../a2a/write.js';
-import { headOf } from '../body.js';
+import { type BodyWriter, WRITERS } from '../../a2a/write.js';
+import { readReceived } from '../read.js';
 import { refuse } from '../reasons.js';
 import type { Caller, GuardedCall } from './call.js';
 import { Door, type DoorOptions, type Exchange } from './door.js';
@@ -14,18 +14,16 @@ export class PushReceiver extends Door {
   }
 
   protected writerFor(): BodyWriter {
-    return new BodyWriter('1.0-rest');
+    return WRITERS['1.0-rest'];
   }
 
   protected async pass(exchange: Exchange, caller: Caller): Promise<GuardedCall | Reply> {
     if (exchange.request.method !== 'POST') throw refuse('unknown_route');
-    const maxBytes = this.airlock.maxMessageBytes;
-    const bytes = await this.receiveJson(exchange, maxBytes);
-    const head = await headOf(bytes, { direction: 'push', maxBytes });
+    const received = await readReceived(await this.receiveJson(exchange, this.airlock.maxMessageBytes), 'push');
+    const { head } = received;
     // Servers close an artifact with an empty chunk.
     if (head.kind === 'artifact-update' && !head.hasContent) return ACKNOWLEDGED;
-    const { contextId } = head;
-    const delivery = await this.deliver(exchange, caller, { bytes, head, contextId }, { direction: 'push' });
+    const delivery = await this.deliver(exchange, caller, received, head.contextId);
     if ('earlier' in delivery) return ACKNOWLEDGED;
     return { caller, operation: undefined, dialect: undefined, body: {}, content: delivery.content };
   }

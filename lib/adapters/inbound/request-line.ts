@@ -3,7 +3,7 @@ import { keepQuery } from '../../a2a/envelope.js';
 import { isWireId } from '../../a2a/fields.js';
 import { restOperation } from '../../a2a/routes.js';
 import type { Operation, Version } from '../../a2a/vocabulary.js';
-import { screenIds } from '../body.js';
+import { screenIds } from '../read.js';
 import { refuse } from '../reasons.js';
 
 const VERSION = /^(1\.0|0\.3)(?:\.\d{1,4})?$/;
@@ -57,7 +57,7 @@ export function checkedUrl(url: string): string {
   const parameters = Object.fromEntries(query);
   if (Object.keys(parameters).length !== query.size) throw refuse('call_invalid', 'The query repeats a parameter.');
   const kept = keepQuery(parameters, 'query');
-  screenIds([ids, kept]);
+  screenIds([ids, kept], 'request');
   const rebuilt = new URLSearchParams(kept as Record<string, string>);
   return rebuilt.size === 0 ? path : `${path}?${rebuilt}`;
 }

@@ -1,6 +1,6 @@
 import { restOperation } from '../../a2a/routes.js';
 import { carriesMessage, METHODS } from '../../a2a/vocabulary.js';
-import { BodyWriter } from '../../a2a/write.js';
+import { writerOf } from '../../a2a/write.js';
 import type { CardInterface } from '../../discovery/card/types.js';
 import { refuse } from '../reasons.js';
 import type { Question } from './answer.js';
@@ -41,7 +41,7 @@ export function readOwnRequest(
   const version = approved.protocol_version.startsWith('0.') ? '0.3' : '1.0';
   const question = {
     operation,
-    writer: new BodyWriter(`${version}-${isRpc ? 'jsonrpc' : 'rest'}`),
+    writer: writerOf(version, isRpc),
     rpcId: value.id ?? null,
   };
 

@@ -6,7 +6,7 @@ import {
   RequestContext,
 } from '@a2a-js/sdk/server';
 import type { Caller, SealedContent } from '../inbound/call.js';
-import type { Delivery } from '../inbound/door.js';
+import type { Delivery } from '../inbound/delivery.js';
 import { refuse } from '../reasons.js';
 import { deliveryOf, guardedUser } from './user.js';
 

@@ -1,7 +1,7 @@
 import { Message, type SendMessageRequest, type StreamResponse, type Task } from '@a2a-js/sdk';
 import { TaskNotFoundError } from '@a2a-js/sdk/errors';
 import type { A2ARequestHandler, ServerCallContext } from '@a2a-js/sdk/server';
-import type { Delivery } from '../inbound/door.js';
+import type { Delivery } from '../inbound/delivery.js';
 import type { EarlierRun } from '../inbound/executions.js';
 import { refuse } from '../reasons.js';
 import { deliveryOf, guardedUser } from './user.js';

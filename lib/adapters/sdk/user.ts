@@ -2,7 +2,7 @@ import { ServerCallContext, type User } from '@a2a-js/sdk/server';
 import { isWireId } from '../../a2a/fields.js';
 import { AirlockError } from '../../json/error.js';
 import type { Caller } from '../inbound/call.js';
-import type { Delivery } from '../inbound/door.js';
+import type { Delivery } from '../inbound/delivery.js';
 
 /** The SDK hands its user to the request handler and the executor, so the call travels with it, out of sight of a log. */
 export class GuardedUser implements User {

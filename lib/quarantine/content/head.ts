@@ -1,13 +1,27 @@
+import type { PeerBody } from '../../a2a/body.js';
 import type { ReadOptions } from '../../a2a/read.js';
-import { deny, type Result } from '../reasons.js';
-import type { BodyHead } from './examine.js';
+import { denialOf, isDenial, type Result } from '../reasons.js';
+import { type BodyHead, headOf } from './examine.js';
 import { runContent } from './run.js';
+import { LARGE_BYTES, readRaw } from './source.js';
+
+export interface ReadBytes {
+  readonly bytes: Buffer;
+  readonly head: BodyHead;
+  /** For ingress, so that it need not parse the bytes again. A large body stays in the thread that read it. */
+  readonly body: PeerBody | undefined;
+}
 
 /** What a body says of itself, for a caller that needs its ids to choose a work scope. */
-export async function readHead(
-  bytes: Uint8Array,
-  { maxBytes, ...options }: ReadOptions & { readonly maxBytes: number },
-): Promise<Result<BodyHead>> {
-  if (bytes.length > maxBytes) return deny('too_large', `The body is over ${maxBytes} bytes`);
-  return runContent('head', { raw: bytes, ...options }, bytes.length);
+export async function readHead(bytes: Buffer, options: ReadOptions): Promise<Result<ReadBytes>> {
+  if (bytes.length >= LARGE_BYTES) {
+    const head = await runContent('head', { raw: bytes, ...options }, bytes.length);
+    return isDenial(head) ? head : { bytes, head, body: undefined };
+  }
+  try {
+    const body = readRaw(bytes, options);
+    return { bytes, head: headOf(body), body };
+  } catch (error) {
+    return denialOf(error);
+  }
 }
