@@ -1,56 +1,16 @@
-// Input past each stated limit is refused for that reason, at small cost however far past it is.
-import assert from 'node:assert/strict';
-import { test } from 'node:test';
+// The limits of what is read from memory.
 import { certificateBlocks, readCertificate } from '../../lib/discovery/pki/certificate.js';
 import { signatureIn, signBlob } from '../../lib/evidence/bundle.js';
 import * as api from '../../lib/index.js';
 import { CARD, CARD_URL, keyTerms, loadSigned, policyDocument } from '../../test/cards/fixtures.js';
-import { IDENTITY, leastCpuMs, MIB, messageOf } from './cost.js';
+import { IDENTITY, MIB, messageOf } from './cost.js';
+import { blanks, endless, limit, refuses } from './limit.js';
 
-const MOST_CPU_MS = 1000;
-
-const blanks = (size: number): Buffer => Buffer.alloc(size, ' ').fill('0', size - 1);
 const nested = (depth: number): string => '['.repeat(depth) + ']'.repeat(depth);
 const repeated = (count: number, item: string): string => Array(count).fill(item).join();
 
-async function* endless(opening: string, piece: string): AsyncGenerator<Buffer> {
-  yield Buffer.from(opening);
-  for (const chunk = Buffer.from(piece.repeat(Math.ceil(65536 / piece.length))); ; ) yield chunk;
-}
-
 /** Small in memory, and 2^60 values as text. */
 const doubling = (): unknown => Array.from({ length: 60 }).reduce((inner) => [inner, inner], 'x'.repeat(100));
-
-async function reasonOf(call: () => unknown): Promise<string> {
-  try {
-    return ((await call()) as { reason?: string } | undefined)?.reason ?? 'accepted';
-  } catch (error) {
-    if (error instanceof api.AirlockError) return error.code;
-    throw error;
-  }
-}
-
-function refuses<Input>(name: string, reason: string, make: () => Input, call: (input: Input) => unknown): void {
-  void test(`${name}: ${reason}`, async () => {
-    const input = make();
-    const cost = await leastCpuMs(async () => assert.equal(await reasonOf(() => call(input)), reason), 2);
-    assert.ok(cost < MOST_CPU_MS, `took ${cost} ms`);
-  });
-}
-
-/** One past the limit is refused, and so is far past it, where the limit itself is not. */
-function limit(
-  name: string,
-  most: number,
-  far: number,
-  reason: string,
-  make: (size: number) => Buffer,
-  call: (bytes: Buffer) => unknown,
-): void {
-  void test(`${name} of ${most}: within the limit`, async () =>
-    assert.notEqual(await reasonOf(() => call(make(most))), reason));
-  for (const size of [most + 1, far]) refuses(`${name} of ${size}`, reason, () => make(size), call);
-}
 
 function checkJson(): void {
   const deep = (depth: number): Buffer => Buffer.from(nested(depth));
