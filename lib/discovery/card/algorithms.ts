@@ -1,4 +1,5 @@
-import { constants, type KeyObject, type SigningOptions, verify } from 'node:crypto';
+import { constants, createVerify, type KeyObject, type SigningOptions, verify } from 'node:crypto';
+import { jwsToDer } from './ecdsa.js';
 import type { CardAlgorithm } from './types.js';
 
 const MIN_RSA_BITS = 2048;
@@ -28,7 +29,18 @@ export function signingInput(encodedHeader: string, payload: Buffer): Buffer {
   return Buffer.from(`${encodedHeader}.${payload.toString('base64url')}`, 'latin1');
 }
 
-export function verifyJws(algorithm: CardAlgorithm, key: KeyObject, input: Buffer, signature: Uint8Array): boolean {
+export function verifyJws(
+  algorithm: CardAlgorithm,
+  key: KeyObject,
+  { encodedHeader, signature }: { readonly encodedHeader: string; readonly signature: Uint8Array },
+  payload: Buffer,
+): boolean {
   const { hash, options } = JWS_ALGORITHMS[algorithm];
-  return verify(hash, input, { key, ...options }, signature);
+  if (hash === null) return verify(null, signingInput(encodedHeader, payload), key, signature);
+  // In pieces, which saves joining them into a string and then a Buffer.
+  const verifier = createVerify(hash).update(`${encodedHeader}.`, 'latin1');
+  verifier.update(payload.toString('base64url'), 'latin1');
+  if (algorithm !== 'ES256') return verifier.verify({ key, ...options }, signature);
+  const der = jwsToDer(signature);
+  return der !== undefined && verifier.verify(key, der);
 }

@@ -1,6 +1,6 @@
 import { project } from './projection.js';
 import type { ServedCard } from './served-card.js';
-import { AUTHENTICATION, LEGACY_CARD } from './shape.js';
+import { LEGACY_CARD } from './shape.js';
 import type { CardCapabilities, CardInterface, PayloadRule, SecurityRequirement } from './types.js';
 
 /** What a card says that a route has a view on, in one form for A2A 1.0 and 0.3. */
@@ -11,10 +11,11 @@ export interface Claims {
   readonly extensionUris: readonly string[];
   readonly capabilities: CardCapabilities;
   readonly authentication: readonly SecurityRequirement[];
-  readonly prose: Prose;
+  readonly fields: CurrentFields;
 }
 
 type Skill = { id?: string; name?: string; description?: string; tags?: string[]; examples?: string[] };
+type Requirement = { schemes?: Record<string, { list?: string[] | null }> | null };
 type Prose = { name: string; description: string; skills: Required<Skill>[] };
 
 /** The parts of a projection that are read here. Projecting has checked their types. */
@@ -29,7 +30,7 @@ interface CurrentFields {
     extendedAgentCard?: boolean;
     extensions?: { uri?: string }[];
   };
-  securityRequirements?: { schemes?: Record<string, { list?: string[] }> }[];
+  securityRequirements?: Requirement[] | null;
   skills?: Skill[];
 }
 
@@ -47,17 +48,10 @@ export function readClaims(served: ServedCard, rule: PayloadRule): Claims {
   const card: CurrentFields = served.projection(rule === 'served' ? 'spec' : rule).value;
   const legacy: LegacyFields = rule === 'served' ? project(served.body, LEGACY_CARD, 'spec').value : {};
   const { capabilities = {} } = card;
-  const skills = (card.skills ?? []).map(({ id = '', name = '', description = '', tags = [], examples = [] }) => ({
-    id,
-    name,
-    description,
-    tags,
-    examples,
-  }));
   return {
     interfaces: card.supportedInterfaces?.length ? currentInterfaces(card) : legacyInterfaces(legacy),
     agentVersion: card.version ?? '',
-    skillIds: skills.map((skill) => skill.id).sort(),
+    skillIds: (card.skills ?? []).map((skill) => skill.id ?? '').sort(),
     extensionUris: (capabilities.extensions ?? []).map((extension) => extension.uri ?? '').sort(),
     capabilities: {
       streaming: capabilities.streaming ?? false,
@@ -65,20 +59,32 @@ export function readClaims(served: ServedCard, rule: PayloadRule): Claims {
       extended_agent_card: capabilities.extendedAgentCard ?? legacy.supportsAuthenticatedExtendedCard ?? false,
     },
     authentication: alternatives(card, legacy),
-    prose: { name: card.name ?? '', description: card.description ?? '', skills },
+    fields: card,
   };
+}
+
+/** What a model may be told of the agent. */
+export function proseOf({ fields }: Claims): Prose {
+  const skills = (fields.skills ?? []).map(({ id = '', name = '', description = '', tags = [], examples = [] }) => ({
+    id,
+    name,
+    description,
+    tags,
+    examples,
+  }));
+  return { name: fields.name ?? '', description: fields.description ?? '', skills };
 }
 
 /** What the card asks for as it was served, signed or not. */
 export function servedAuthentication({ whole }: ServedCard): readonly SecurityRequirement[] {
-  const { securityRequirements = whole.security_requirements, security } = whole;
-  const served = { securityRequirements: securityRequirements ?? [], security: security ?? [] };
-  const fields = project(served, AUTHENTICATION, 'spec').value;
-  return alternatives(fields, fields);
+  const { securityRequirements = whole.security_requirements, security = null } = whole;
+  const legacy: LegacyFields = security === null ? {} : project({ security }, LEGACY_CARD, 'spec').value;
+  // Its types were checked when the card was read.
+  return alternatives({ securityRequirements } as CurrentFields, legacy);
 }
 
 function alternatives(card: CurrentFields, legacy: LegacyFields): SecurityRequirement[] {
-  return card.securityRequirements?.map(readRequirement) ?? legacy.security ?? [];
+  return card.securityRequirements?.length ? card.securityRequirements.map(readRequirement) : (legacy.security ?? []);
 }
 
 function currentInterfaces({ supportedInterfaces = [] }: CurrentFields): CardInterface[] {
@@ -105,8 +111,8 @@ function legacyInterfaces(card: LegacyFields): CardInterface[] {
   }));
 }
 
-function readRequirement({ schemes = {} }: { schemes?: Record<string, { list?: string[] }> }): SecurityRequirement {
-  return Object.fromEntries(Object.entries(schemes).map(([name, scopes]) => [name, scopes.list ?? []]));
+function readRequirement({ schemes }: Requirement): SecurityRequirement {
+  return Object.fromEntries(Object.entries(schemes ?? {}).map(([name, scopes]) => [name, scopes.list ?? []]));
 }
 
 /** Whether both ask for the same, in any order. They are usually written alike, which is quicker to see. */

@@ -1,10 +1,9 @@
 import { Sanitizer } from '../../boundary/sanitizer.js';
 import { seal } from '../../boundary/seal.js';
-import { inspect } from '../../json/index.js';
+import { type Finding, inspect } from '../../json/index.js';
 import type { Code } from '../../json/screen.js';
 import type { JsonObject } from '../../json/value.js';
-import { type Claims, readClaims } from './claims.js';
-import { deepFreeze } from './freeze.js';
+import { type Claims, proseOf, readClaims } from './claims.js';
 import type { PolicyRoute } from './policy.js';
 import { type CardDenial, denyCard } from './reasons.js';
 import { approveInterfaces, checkOffer, denyMissingEndpoint } from './route-checks.js';
@@ -13,6 +12,9 @@ import type { CardInterface, PayloadRule } from './types.js';
 
 /** An approved payload. Nothing here depends on the signature or on what else was served. */
 export interface Content {
+  readonly rule: PayloadRule;
+  readonly payload: Buffer;
+  readonly payloadDigest: string;
   readonly card: JsonObject;
   readonly claims: Claims;
   readonly interfaces: readonly CardInterface[];
@@ -29,11 +31,17 @@ export function approveContent(served: ServedCard, rule: PayloadRule, route: Pol
   if (!Array.isArray(interfaces)) return interfaces;
   const denial = checkOffer(claims, route.terms);
   if (denial !== undefined) return denial;
-  const codes = screenPayload(served.payload(rule), route);
+  const payload = served.payload(rule);
+  // Keys and extension parameters are screened too, since a caller can read them from `card`.
+  const { sha256: payloadDigest, findings } = inspect(payload);
+  const codes = judgeFindings(findings, route);
   if (!Array.isArray(codes)) return codes;
   let text: string | undefined;
   return {
-    card: deepFreeze(served.signedValue(rule)),
+    rule,
+    payload,
+    payloadDigest,
+    card: served.signedValue(rule),
     claims,
     interfaces: Object.freeze(interfaces),
     codes: Object.freeze(codes),
@@ -44,9 +52,7 @@ export function approveContent(served: ServedCard, rule: PayloadRule, route: Pol
   };
 }
 
-/** Keys and extension parameters are screened too, since a caller can read them from `card`. */
-function screenPayload(payload: Buffer, { terms }: PolicyRoute): Code[] | CardDenial {
-  const { findings } = inspect(payload);
+function judgeFindings(findings: readonly Finding[], { terms }: PolicyRoute): Code[] | CardDenial {
   if (findings.length === 0) return [];
   const codes = [...new Set(findings.flatMap((finding) => finding.codes))].sort();
   const action = terms.on_suspicion ?? 'refuse_strong';
@@ -56,8 +62,8 @@ function screenPayload(payload: Buffer, { terms }: PolicyRoute): Code[] | CardDe
   return refused ? denyCard('card_text_suspicious', `Screening the card found ${codes.join(', ')}.`) : codes;
 }
 
-function sealProse({ prose }: Claims, codes: readonly Code[], { cardUrl }: PolicyRoute): string {
+function sealProse(claims: Claims, codes: readonly Code[], { cardUrl }: PolicyRoute): string {
   // A card is published, so it is cleaned but there is nothing in it to redact.
   sanitizer ??= new Sanitizer({ kinds: [] });
-  return seal(sanitizer.json(prose, '').text, { peer: new URL(cardUrl).host, codes });
+  return seal(sanitizer.json(proseOf(claims), '').text, { peer: new URL(cardUrl).host, codes });
 }

@@ -1,16 +1,16 @@
 import { sha256 } from '../../json/index.js';
 import { httpsUrl } from '../url.js';
 import { type Claims, describeAuthentication, readClaims } from './claims.js';
-import { offeredTerms } from './pin.js';
+import { readJws } from './jws.js';
+import { offeredTerms } from './offered-terms.js';
 import type { PolicyRoute } from './policy.js';
 import type { RouteTerms } from './policy-document.js';
 import { CAPABILITY_FLAGS } from './route-checks.js';
 import { ServedCard } from './served-card.js';
-import { readJws } from './signatures.js';
 import type { CardCapabilities } from './types.js';
 
 /** The values are peer text. */
-interface CardChange {
+export interface CardChange {
   readonly field: keyof RouteTerms;
   /** In the route, and not in the card. */
   readonly removed: readonly string[];

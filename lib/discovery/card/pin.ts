@@ -3,13 +3,15 @@ import { AirlockError, sha256 } from '../../json/index.js';
 import { httpsUrl } from '../url.js';
 import { algorithmsFor } from './algorithms.js';
 import { type Claims, readClaims } from './claims.js';
+import { readJws } from './jws.js';
+import { offeredTerms } from './offered-terms.js';
 import { compilePolicy, readPublicJwk } from './policy.js';
 import { CARD_POLICY, CARD_POLICY_VERSION, type CardPolicyDocument, type RouteTerms } from './policy-document.js';
-import { type CardDenial, denyCard } from './reasons.js';
+import { type CardDenial, denialFor, denyCard } from './reasons.js';
 import { PAYLOAD_RULES, ServedCard } from './served-card.js';
-import { readJws, verifySignatures } from './signatures.js';
+import { verifySignatures } from './signatures.js';
 import type { PayloadRule, VerifiedCard } from './types.js';
-import { denialFor, verifyAgentCard } from './verify.js';
+import { verifyAgentCard } from './verify.js';
 
 export interface PinCardOptions {
   readonly cardUrl: string;
@@ -136,24 +138,5 @@ function draftRoute(card: ServedCard, whole: Claims, { kids, rule }: Signed): Om
     ...(claims === whole && { card_sha256: sha256(card.payload('served')) }),
     ...offeredTerms(claims),
     required_authentication: structuredClone(whole.authentication) as Record<string, string[]>[],
-  };
-}
-
-type OfferedTerms = Pick<
-  RouteTerms,
-  Exclude<keyof RouteTerms & `allowed_${string}`, `allowed_${'kids' | 'payload_rules'}`>
->;
-
-/** The terms that allow what a card offers, and no more. */
-export function offeredTerms({ interfaces, ...claims }: Claims): OfferedTerms {
-  const distinct = (values: readonly string[]): string[] => [...new Set(values)];
-  return {
-    allowed_endpoint_origins: distinct(interfaces.flatMap((entry) => httpsUrl(entry.url)?.origin ?? [])),
-    allowed_protocol_bindings: distinct(interfaces.map((entry) => entry.protocol_binding)),
-    allowed_protocol_versions: distinct(interfaces.map((entry) => entry.protocol_version)),
-    allowed_agent_versions: [claims.agentVersion],
-    allowed_skill_ids: distinct(claims.skillIds),
-    allowed_extension_uris: distinct(claims.extensionUris),
-    allowed_capabilities: claims.capabilities,
   };
 }

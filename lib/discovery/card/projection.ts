@@ -10,6 +10,8 @@ export interface Projection {
   readonly omitted: readonly string[];
   /** Whether something left out said how to authenticate, rather than restating a default. */
   readonly erasesSecurity: boolean;
+  /** True only if nothing was left out, respelled or added, so that `value` is the card as served. */
+  readonly isVerbatim: boolean;
 }
 
 const SECURITY_FIELD = /^security(?:_?(?:schemes|requirements))?$/i;
@@ -29,12 +31,14 @@ const TYPE_NAMES = {
 export function project(card: JsonObject, shape: MessageShape, rule: 'spec' | 'pruned'): Projection {
   const projector = new Projector(rule === 'pruned');
   const value = projector.message(card, shape);
-  return { value, omitted: projector.omitted, erasesSecurity: projector.erasesSecurity };
+  const { omitted, erasesSecurity, respells } = projector;
+  return { value, omitted, erasesSecurity, isVerbatim: rule === 'pruned' && omitted.length === 0 && !respells };
 }
 
 class Projector {
   readonly omitted: string[] = [];
   erasesSecurity = false;
+  respells = false;
   readonly #prunes: boolean;
   readonly #path: PathStep[] = [];
   /** The text of each start of the path that has been asked for, so that siblings share their parent's. */
@@ -69,6 +73,7 @@ class Projector {
         this.#omit(mark, !isEmpty(served));
       } else {
         if (key !== field.name && Object.hasOwn(object, field.name)) this.#refuseAmbiguity('has two spellings');
+        this.respells ||= key !== field.name;
         if (++fieldsSet > 1 && shape.oneOf) this.#refuseAmbiguity('is a second choice where only one is allowed');
         const value = this.#value(served, field.shape);
         if (this.#keeps(field, value)) result[field.name] = value;

@@ -1,4 +1,5 @@
 import { type DenialOf, type Deny, denials, type ReasonTable } from '../../evidence/outcome.js';
+import { AirlockError } from '../../json/error.js';
 
 const REVIEW = 'See what changed with `airlock card diff`, and pin the card again if the change is wanted.';
 const TELL_PEER = "Ask the agent's owner to correct the card.";
@@ -67,3 +68,10 @@ export type CardReason = keyof typeof CARD_REASONS;
 export type CardDenial = DenialOf<CardReason>;
 
 export const denyCard: Deny<CardReason> = denials(CARD_REASONS);
+
+/** Only our own errors are known to hold no peer text. */
+export function denialFor(error: unknown): CardDenial {
+  if (!(error instanceof AirlockError)) return denyCard('card_check_failed');
+  const { code, message } = error;
+  return denyCard(code === 'card_malformed' || code === 'card_ambiguous' ? code : 'card_invalid_json', message);
+}

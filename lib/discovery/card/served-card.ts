@@ -1,4 +1,4 @@
-import { AirlockError, canonicalizeValue, parse } from '../../json/index.js';
+import { AirlockError, canonicalize, canonicalizeValue, parse } from '../../json/index.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../json/value.js';
 import { type Projection, project } from './projection.js';
 import { CARD, CARD_KEYS } from './shape.js';
@@ -9,6 +9,8 @@ export const PAYLOAD_RULES: readonly PayloadRule[] = ['pruned', 'spec', 'served'
 
 export const MAX_CARD_BYTES: number = 4 * 1024 * 1024;
 const MAX_CARD_DEPTH = 64;
+const MIN_BYTES_TO_CUT = 1024;
+const COMMA = 0x2c;
 const JSON_OPTIONS = { maxBytes: MAX_CARD_BYTES, maxDepth: MAX_CARD_DEPTH, declaredKeys: CARD_KEYS };
 
 export function parseCardJson(bytes: Uint8Array): JsonValue {
@@ -16,13 +18,14 @@ export function parseCardJson(bytes: Uint8Array): JsonValue {
 }
 
 function asServed({ signatures: _, ...value }: JsonObject): Projection {
-  return { value, omitted: [], erasesSecurity: false };
+  return { value, omitted: [], erasesSecurity: false, isVerbatim: true };
 }
 
 /** A well-formed card that nothing vouches for yet. Each payload is worked out when first asked for. */
 export class ServedCard {
   readonly signatures: readonly JsonValue[];
   readonly whole: JsonObject;
+  readonly #bytes: Uint8Array;
   readonly #projections: Partial<Record<PayloadRule, Projection>>;
   readonly #payloads: Partial<Record<PayloadRule, Buffer>> = {};
 
@@ -33,6 +36,7 @@ export class ServedCard {
     if (signatures !== null && !Array.isArray(signatures)) {
       throw new AirlockError('card_malformed', "The card's signatures must be an array.", { path: 'signatures' });
     }
+    this.#bytes = bytes;
     this.whole = value;
     this.signatures = signatures ?? [];
     // Projecting checks the types, which must hold whatever rule the signer used.
@@ -51,8 +55,20 @@ export class ServedCard {
 
   /** The RFC 8785 bytes that a signer under this rule signs. */
   payload(rule: PayloadRule): Buffer {
-    this.#payloads[rule] ??= canonicalizeValue(this.projection(rule).value, JSON_OPTIONS);
+    const { value, isVerbatim } = this.projection(rule);
+    this.#payloads[rule] ??= (isVerbatim && this.#cutSignatures()) || canonicalizeValue(value, JSON_OPTIONS);
     return this.#payloads[rule];
+  }
+
+  /** The canonical form of the bytes without `signatures`, which saves writing a large card out again. */
+  #cutSignatures(): Buffer | undefined {
+    if (this.signatures.length === 0 || this.#bytes.length < MIN_BYTES_TO_CUT) return undefined;
+    const canonical = canonicalize(this.#bytes, JSON_OPTIONS);
+    const member = canonicalizeValue({ signatures: this.signatures }, JSON_OPTIONS).subarray(1, -1);
+    // The card's own member is certain to be there, so a match that is the only one is that.
+    const start = canonical.indexOf(member);
+    if (canonical[start - 1] !== COMMA || canonical.includes(member, start + 1)) return undefined;
+    return canonical.copyWithin(start - 1, start + member.length).subarray(0, -member.length - 1);
   }
 
   /** The value that the payload holds. A projection is that already; the body as served may still have a -0. */

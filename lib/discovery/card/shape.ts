@@ -119,11 +119,6 @@ export const CARD: MessageShape = message({
   iconUrl: optional(STRING),
 });
 
-export const AUTHENTICATION: MessageShape = message({
-  securityRequirements: REQUIREMENTS,
-  security: LEGACY_REQUIREMENTS,
-});
-
 /** The fields of an A2A 0.3 card that bear on routing and that 1.0 moved or renamed. */
 export const LEGACY_CARD: MessageShape = message({
   url: STRING,

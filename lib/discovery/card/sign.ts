@@ -5,6 +5,7 @@ import { stringify } from '../../json/stringify.js';
 import type { JsonObject, JsonValue } from '../../json/value.js';
 import { algorithmsFor, JWS_ALGORITHMS, signingInput } from './algorithms.js';
 import { readClaims } from './claims.js';
+import { derToJws } from './ecdsa.js';
 import { PAYLOAD_RULES, ServedCard } from './served-card.js';
 import { MAX_SIGNATURES } from './signatures.js';
 import type { CardAlgorithm, PayloadRule } from './types.js';
@@ -30,8 +31,6 @@ export interface SignedCard {
   /** The rules left unsigned because they would drop a security field or the endpoint. */
   readonly withheld: readonly PayloadRule[];
 }
-
-const P256_SCALAR_BYTES = 32;
 
 /** Makes one signature for each distinct payload, so that a verifier finds its own whichever rule it follows. */
 export async function signAgentCard(card: Uint8Array | object, options: SignCardOptions): Promise<SignedCard> {
@@ -64,11 +63,15 @@ async function signPayload(payload: Buffer, options: SignCardOptions): Promise<J
   const alg = chooseAlgorithm(publicKey, options);
   const encodedHeader = Buffer.from(JSON.stringify({ alg, typ: 'JOSE', kid, jku })).toString('base64url');
   const input = signingInput(encodedHeader, payload);
-  const signature =
-    key instanceof KeyObject
-      ? sign(JWS_ALGORITHMS[alg].hash, input, { key, ...JWS_ALGORITHMS[alg].options })
-      : toJwsSignature(alg, Buffer.from(await signChecked(key, input)));
+  const signature = await signInput(alg, key, input);
   return { protected: encodedHeader, signature: signature.toString('base64url') };
+}
+
+async function signInput(algorithm: CardAlgorithm, key: KeyObject | Signer, input: Buffer): Promise<Buffer> {
+  const { hash, options } = JWS_ALGORITHMS[algorithm];
+  if (key instanceof KeyObject) return sign(hash, input, { key, ...options });
+  const signature = Buffer.from(await signChecked(key, input));
+  return algorithm === 'ES256' ? derToJws(signature) : signature;
 }
 
 function chooseAlgorithm(publicKey: KeyObject, { key, algorithm }: SignCardOptions): CardAlgorithm {
@@ -81,13 +84,4 @@ function chooseAlgorithm(publicKey: KeyObject, { key, algorithm }: SignCardOptio
     'invalid_key',
     'Cards are signed with P-256 (ES256), Ed25519 (EdDSA), or RSA of at least 2048 bits (RS256, PS256).',
   );
-}
-
-/** A `Signer` gives ECDSA as a DER sequence of two integers; JWS wants them side by side at full width. */
-function toJwsSignature(algorithm: CardAlgorithm, signature: Buffer): Buffer {
-  if (algorithm !== 'ES256') return signature;
-  const endOfR = 4 + (signature[3] ?? 0);
-  const scalars = [signature.subarray(4, endOfR), signature.subarray(endOfR + 2)];
-  const padding = Buffer.alloc(P256_SCALAR_BYTES);
-  return Buffer.concat(scalars.map((scalar) => Buffer.concat([padding, scalar]).subarray(-P256_SCALAR_BYTES)));
 }

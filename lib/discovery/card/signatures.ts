@@ -1,11 +1,9 @@
 import type { KeyObject } from 'node:crypto';
-import { LRUCache } from 'lru-cache';
-import { AirlockError } from '../../json/error.js';
-import { isJsonObject, type JsonObject, type JsonValue } from '../../json/value.js';
-import { signingInput, verifyJws } from './algorithms.js';
+import { verifyJws } from './algorithms.js';
+import { type Jws, readJws } from './jws.js';
 import { oldPythonJson } from './old-python.js';
 import { type CardDenial, denyCard } from './reasons.js';
-import { PAYLOAD_RULES, parseCardJson, type ServedCard } from './served-card.js';
+import { PAYLOAD_RULES, type ServedCard } from './served-card.js';
 import type { CardAlgorithm, PayloadRule } from './types.js';
 
 /** Four keys, each under all three rules. */
@@ -22,14 +20,6 @@ export interface PinnedKey {
 interface SignedBy {
   readonly kid: string;
   readonly rule: PayloadRule;
-}
-
-interface Jws {
-  readonly kid: string;
-  readonly alg: string;
-  readonly jku: JsonValue | undefined;
-  readonly encodedHeader: string;
-  readonly signature: Buffer;
 }
 
 interface Candidate {
@@ -82,9 +72,7 @@ function match(card: ServedCard, candidates: Candidate[], rules: readonly Payloa
 }
 
 function findSigner(candidates: Candidate[], payload: Buffer): Candidate | undefined {
-  return candidates.find(({ jws, algorithm, key }) =>
-    verifyJws(algorithm, key, signingInput(jws.encodedHeader, payload), jws.signature),
-  );
+  return candidates.find(({ jws, algorithm, key }) => verifyJws(algorithm, key, jws, payload));
 }
 
 function explainMismatch(card: ServedCard, candidates: Candidate[], rules: readonly PayloadRule[]): CardDenial {
@@ -106,46 +94,4 @@ function findKey(jws: Jws | undefined, keys: ReadonlyMap<string, PinnedKey>): Ca
   if (jws.jku !== undefined && jws.jku !== pinned.jku) return 'card_jku_differs';
   const algorithm = pinned.algorithms.find((allowed) => allowed === jws.alg);
   return algorithm === undefined ? 'card_algorithm_not_allowed' : { jws, algorithm, key: pinned.key };
-}
-
-/** The unprotected header is never read: anyone can change it. */
-export function readJws(entry: JsonValue): Jws | undefined {
-  if (!isJsonObject(entry) || typeof entry.protected !== 'string') return undefined;
-  const signature = decodeBase64Url(entry.signature);
-  const { kid, alg, jku, crit, b64 } = readHeader(entry.protected) ?? {};
-  if (signature === undefined || typeof kid !== 'string' || typeof alg !== 'string') return undefined;
-  // These change what a signature means, and no A2A signer sets them.
-  if (crit !== undefined || b64 === false) return undefined;
-  return { kid, alg, jku: jku ?? undefined, encodedHeader: entry.protected, signature };
-}
-
-/** A signer writes the same header on every card that it signs with one key. */
-let headers: LRUCache<string, JsonObject> | undefined;
-
-function readHeader(encoded: string): JsonObject | undefined {
-  headers ??= new LRUCache({ max: 1024, maxSize: 256 * 1024, sizeCalculation: (_, key) => key.length });
-  let header = headers.get(encoded);
-  if (header === undefined) {
-    header = parseHeader(encoded);
-    if (header !== undefined) headers.set(encoded, header);
-  }
-  return header;
-}
-
-function parseHeader(encoded: string): JsonObject | undefined {
-  const bytes = decodeBase64Url(encoded);
-  try {
-    const header = bytes && parseCardJson(bytes);
-    return isJsonObject(header) ? header : undefined;
-  } catch (error) {
-    if (error instanceof AirlockError) return undefined;
-    throw error;
-  }
-}
-
-/** Node skips the characters that it does not know, so the text is held to the bytes it gave. */
-function decodeBase64Url(text: JsonValue | undefined): Buffer | undefined {
-  if (typeof text !== 'string') return undefined;
-  const bytes = Buffer.from(text, 'base64url');
-  return bytes.toString('base64url') === text ? bytes : undefined;
 }

@@ -1,13 +1,13 @@
-import { LRUCache } from 'lru-cache';
-import { AirlockError, sha256 } from '../../json/index.js';
+import { sha256 } from '../../json/index.js';
 import { approveContent, type Content } from './content.js';
-import { deepFreeze } from './freeze.js';
 import type { CardPolicy, PolicyRoute } from './policy.js';
-import { type CardDenial, denyCard } from './reasons.js';
+import { type CardDenial, denialFor, denyCard } from './reasons.js';
+import { Recent } from './recent.js';
 import { settleAuthentication } from './route-checks.js';
 import { ServedCard } from './served-card.js';
 import { verifySignatures } from './signatures.js';
-import type { CardInterface, CardRoute, VerifiedCard } from './types.js';
+import type { PayloadRule, VerifiedCard } from './types.js';
+import { type Approval, Verified } from './verified.js';
 
 export interface VerifyCardOptions {
   readonly policy: Omit<CardPolicy, 'payload' | 'bundle'>;
@@ -21,21 +21,13 @@ export interface VerifyCardOptions {
 
 type Vouched = Pick<VerifiedCard, 'rule' | 'kid'>;
 
-/** An approved card, short of the choice of interface, which depends on the caller. */
-interface Approval extends Vouched, Pick<VerifiedCard, 'uncovered' | 'authentication'> {
-  readonly content: Content;
-  readonly route: (selected: CardInterface) => CardRoute;
-  readonly resultsByInterface: VerifiedCard[];
-}
-
+/** By route, so that one agent cannot evict the others. */
 interface RouteCache {
-  readonly byBytes: LRUCache<string, Approval>;
+  readonly approvals: Recent<Approval>;
   /** For agents that sign anew at each fetch. A hit here never spares the signature its check. */
-  readonly byPayload: LRUCache<string, Content>;
+  readonly contents: Recent<Content>;
 }
 
-/** An agent serves one card, or a few during a rollout. Caching by route keeps one agent from evicting the others. */
-const CARDS_PER_ROUTE = 4;
 const caches = new WeakMap<PolicyRoute, RouteCache>();
 
 /** Decides from the bytes and the policy alone whether a card may be routed to. It fetches nothing and never throws. */
@@ -48,8 +40,12 @@ export function verifyAgentCard(bytes: Uint8Array, options: VerifyCardOptions): 
     if (!Array.isArray(bindings) || bindings.length === 0) return denyCard('card_no_client_binding');
     if (!(bytes instanceof Uint8Array)) return denyCard('card_check_failed', 'The card must be given as bytes.');
     if (bytes.length > route.maxCardBytes) return denyCard('card_too_large');
-    const digest = sha256(bytes);
-    const approval = cacheOf(route).byBytes.get(digest) ?? approve(new ServedCard(bytes), digest, route, policy);
+    // Another thread could change shared memory between one reading and the next.
+    const own = bytes.buffer instanceof SharedArrayBuffer ? Buffer.from(bytes) : bytes;
+    const digest = sha256(own);
+    const approval =
+      cacheOf(route).approvals.find((known) => known.digest === digest) ??
+      approve(new ServedCard(own), digest, route, policy);
     return 'reason' in approval ? approval : selectInterface(approval, bindings);
   } catch (error) {
     return denialFor(error);
@@ -64,42 +60,36 @@ function approve(
 ): Approval | CardDenial {
   const vouched = authenticate(card, digest, route);
   if ('reason' in vouched) return vouched;
-  const coverage = vouched.rule === 'digest' ? 'served' : vouched.rule;
-  const payloadDigest = sha256(card.payload(coverage));
-  const { byBytes, byPayload } = cacheOf(route);
-  const payloadKey = coverage + payloadDigest;
-  const content = byPayload.get(payloadKey) ?? approveContent(card, coverage, route);
+  const { rule, kid } = vouched;
+  const coverage = rule === 'digest' ? 'served' : rule;
+  const content = approveContentOnce(card, coverage, route);
   if ('reason' in content) return content;
-  byPayload.set(payloadKey, content);
-  const { claims } = content;
-  const authentication = settleAuthentication(card, vouched.rule, claims, route.terms);
+  const authentication = settleAuthentication(card, rule, content.claims, route.terms);
   if (typeof authentication === 'object' && 'reason' in authentication) return authentication;
-  const signatureCount = card.signatures.length;
   const approval: Approval = {
-    rule: vouched.rule,
-    kid: vouched.kid,
-    uncovered: Object.freeze(card.projection(coverage).omitted),
-    authentication: deepFreeze(authentication),
+    route,
+    digest,
+    policy,
+    signatureCount: card.signatures.length,
+    rule,
+    kid,
+    uncovered: card.projection(coverage).omitted,
+    authentication,
     content,
-    route: (selected) =>
-      Object.freeze({
-        card_url: route.cardUrl,
-        card_sha256: digest,
-        payload_sha256: payloadDigest,
-        trust_policy_version: policy.version,
-        trust_policy_sha256: policy.sha256,
-        agent_version: claims.agentVersion,
-        signature_count: signatureCount,
-        supported_interfaces: content.interfaces,
-        selected_interface: selected,
-        skill_ids: Object.freeze(claims.skillIds),
-        extension_uris: Object.freeze(claims.extensionUris),
-        capabilities: Object.freeze(claims.capabilities),
-      }),
     resultsByInterface: [],
   };
-  byBytes.set(digest, approval);
+  cacheOf(route).approvals.add(approval);
   return approval;
+}
+
+function approveContentOnce(card: ServedCard, rule: PayloadRule, route: PolicyRoute): Content | CardDenial {
+  const { contents } = cacheOf(route);
+  const payload = card.payload(rule);
+  const known = contents.find((content) => content.rule === rule && content.payload.equals(payload));
+  if (known !== undefined) return known;
+  const content = approveContent(card, rule, route);
+  if (!('reason' in content)) contents.add(content);
+  return content;
 }
 
 /** A route that pins a digest and names keys too gets both checks. */
@@ -110,39 +100,6 @@ function authenticate(card: ServedCard, digest: string, { terms, keys, rules }: 
   if (terms.allowed_kids.length === 0) return { rule: 'digest', kid: null };
   const signed = verifySignatures(card, keys, rules);
   return 'reason' in signed ? signed : { rule: 'digest', kid: signed.kid };
-}
-
-/** `text` is sealed when first read. A class shares one getter, where a literal would make a new shape for each card. */
-class Verified implements VerifiedCard {
-  static readonly #TEXT: PropertyDescriptor = {
-    enumerable: true,
-    get(this: Verified): string {
-      return this.#content.sealedText();
-    },
-  };
-
-  readonly outcome = 'PASS';
-  readonly route: CardRoute;
-  readonly card: VerifiedCard['card'];
-  readonly rule: VerifiedCard['rule'];
-  readonly kid: string | null;
-  readonly uncovered: readonly string[];
-  readonly authentication: VerifiedCard['authentication'];
-  readonly codes: VerifiedCard['codes'];
-  declare readonly text: string;
-  readonly #content: Content;
-
-  constructor({ route, rule, kid, uncovered, authentication, content }: Approval, selected: CardInterface) {
-    this.route = route(selected);
-    this.card = content.card;
-    this.rule = rule;
-    this.kid = kid;
-    this.uncovered = uncovered;
-    this.authentication = authentication;
-    this.codes = content.codes;
-    this.#content = content;
-    Object.freeze(Object.defineProperty(this, 'text', Verified.#TEXT));
-  }
 }
 
 function selectInterface(approval: Approval, bindings: readonly string[]): VerifiedCard | CardDenial {
@@ -157,15 +114,8 @@ function selectInterface(approval: Approval, bindings: readonly string[]): Verif
 function cacheOf(route: PolicyRoute): RouteCache {
   let cache = caches.get(route);
   if (cache === undefined) {
-    cache = { byBytes: new LRUCache({ max: CARDS_PER_ROUTE }), byPayload: new LRUCache({ max: CARDS_PER_ROUTE }) };
+    cache = { approvals: new Recent(), contents: new Recent() };
     caches.set(route, cache);
   }
   return cache;
-}
-
-/** Only our own errors are known to hold no peer text. */
-export function denialFor(error: unknown): CardDenial {
-  if (!(error instanceof AirlockError)) return denyCard('card_check_failed');
-  const { code, message } = error;
-  return denyCard(code === 'card_malformed' || code === 'card_ambiguous' ? code : 'card_invalid_json', message);
 }
