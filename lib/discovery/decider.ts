@@ -32,9 +32,14 @@ interface Attempt {
   readonly usedCache: boolean;
 }
 
-// Decisions are never erased, so a peer that is down must not add one for every request.
+// A peer that is down must not add a decision for every request.
 const REPEATED_DENIAL_MS = 60_000;
 const MAX_RECENT_DENIALS = 10_000;
+
+/** Nobody may fill the database with denials of made-up certificates, or of names that the registry does not know. */
+function isWorthKeeping({ kind }: Question, { fetches }: Inquiry): boolean {
+  return fetches.some(({ fetched }) => kind !== 'name' || fetched.body !== null);
+}
 
 function faultOf(error: unknown): DiscoveryDenial {
   if (!(error instanceof AirlockError)) return deny('discovery_failed');
@@ -68,8 +73,7 @@ export class Decider {
       const { expiresAt } = inquiry;
       if (result.outcome === 'PASS')
         return { result, expiresAt, decision: await this.#record(tenant, question, attempt) };
-      // Otherwise anybody could fill the database with made-up certificates.
-      if (inquiry.fetches.length === 0) return { result, expiresAt };
+      if (!isWorthKeeping(question, inquiry)) return { result, expiresAt };
       const denialKey = key + result.reason;
       const id = this.#recentDenials.get(denialKey) ?? (await this.#record(tenant, question, attempt)).id;
       this.#recentDenials.set(denialKey, id, { noUpdateTTL: true });

@@ -21,6 +21,7 @@ const ProfileSchema = Exact({
   schema_version: Type.Literal('airlock.discovery-profile.v1'),
   policy_version: Type.Union([Text, Type.Integer()]),
   not_after: Timestamp,
+  // The database erases decisions on the strength of this limit.
   decision_seconds: Type.Optional(Positive(DAY_SECONDS)),
   fetch: Type.Optional(
     Exact({

@@ -42,6 +42,24 @@ export async function keepDecision(
   const digests = inputs.map(({ sha256 }) => sha256);
   const rows = await database.query<{ sha256: string }>(KNOWN_INPUTS, [tenant_id, digests]);
   const known = new Set(rows.map(({ sha256 }) => sha256));
-  const missing = inputs.filter(({ sha256 }) => !known.has(sha256)).map(({ bytes }) => bytes);
-  await database.query(KEEP_DECISION, [tenant_id, decision_id, decided_at, outcome, payload, bundle, digests, missing]);
+  const keep = (sent: readonly Blob[]): Promise<unknown> => {
+    const bytes = sent.map((input) => input.bytes);
+    return database.query(KEEP_DECISION, [
+      tenant_id,
+      decision_id,
+      decided_at,
+      outcome,
+      payload,
+      bundle,
+      digests,
+      bytes,
+    ]);
+  };
+  try {
+    await keep(inputs.filter(({ sha256 }) => !known.has(sha256)));
+  } catch (error) {
+    if (!(error instanceof AirlockError && error.code === 'read_back_mismatch')) throw error;
+    // A sweep may have erased an input since it was looked up.
+    await keep(inputs);
+  }
 }

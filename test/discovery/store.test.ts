@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, expect, test } from 'vitest';
+import type { Database } from '../../lib/database/database.js';
+import { blobOf } from '../../lib/discovery/fetch/fetcher.js';
 import { exportDecisions, replayDecision } from '../../lib/discovery/index.js';
-import { advanceMark } from '../../lib/discovery/store.js';
+import { advanceMark, keepDecision } from '../../lib/discovery/store.js';
 import { Keyring, signBlob } from '../../lib/evidence/index.js';
 import { canonicalizeValue } from '../../lib/json/index.js';
+import { erase } from '../../lib/quarantine/operations/erase.js';
 import { createTestDatabase } from '../support/database.js';
 import { hasOpenssl, Pki } from '../support/pki.js';
 import { decisionSigner, NAME, reasonOf, recordSigner, replayKeys, World } from './support.js';
@@ -18,6 +21,33 @@ const keep = (tenant: string, digests: string[] = []) =>
     ...[tenant, randomUUID(), '2030-01-01T00:00:00.123Z', 'FAIL', Buffer.from('{}')],
     ...[digests, []],
   ]);
+function keepAt(tenant_id: string, time: number, texts: string[], through: Database = discovery) {
+  const decision: any = {
+    tenant_id,
+    decision_id: randomUUID(),
+    decided_at: new Date(time).toISOString(),
+    outcome: 'FAIL',
+  };
+  const payload = Buffer.from('{}');
+  return keepDecision(through, {
+    decision,
+    payload,
+    bundle: payload,
+    inputs: texts.map((text) => blobOf(Buffer.from(text))),
+  });
+}
+const DAY_MS = 86_400_000;
+/** As if the inputs had been stored three days ago. */
+const ageInputs = (tenant: string) =>
+  database.admin.query(`DO $$ BEGIN SET LOCAL session_replication_role = replica;
+    UPDATE airlock.discovery_inputs SET last_used_at = now() - interval '3 days' WHERE tenant_id = '${tenant}'; END $$`);
+async function inputsOf(tenant: string) {
+  const sql =
+    "SELECT convert_from(bytes, 'UTF8') AS text FROM airlock.discovery_inputs WHERE tenant_id = $1 ORDER BY 1";
+  return (await database.admin.query<{ text: string }>(sql, [tenant])).map(({ text }) => text);
+}
+const sweep = (retentionSeconds: number, tenant?: string) =>
+  erase(database.as('operator'), { retentionSeconds, tenant });
 async function exported(tenant: string) {
   const records = [];
   for await (const record of exportDecisions(database.as('auditor'), tenant)) records.push(record);
@@ -40,6 +70,7 @@ test('of two documents with one version, only one is first', async () => {
 
 test('nobody can lower a mark or change evidence, the owner included', async () => {
   await advanceMark(discovery, 'fixed', mark(5n));
+  await keepAt('fixed', Date.now(), ['policy']);
   const denied = { code: 'database_denied' };
   const lower = "SELECT airlock.swap_discovery_mark('fixed', 'crl', 's', '5', '4', 'a')";
   await expect(discovery.query(lower)).rejects.toMatchObject(denied);
@@ -54,6 +85,44 @@ test('nobody can lower a mark or change evidence, the owner included', async () 
 test('a decision is not kept without all its inputs', async () => {
   await expect(keep('partial', ['0'.repeat(64)])).rejects.toMatchObject({ code: 'read_back_mismatch' });
   expect(await exported('partial')).toEqual([]);
+});
+
+test('a retention erases old decisions and the inputs that only they name, and no mark', async () => {
+  for (const tenant of ['aged', 'neighbour']) {
+    await advanceMark(discovery, tenant, mark(5n));
+    await keepAt(tenant, Date.now() - 3 * DAY_MS, ['old card', 'policy']);
+    await ageInputs(tenant);
+    await keepAt(tenant, Date.now() - DAY_MS / 2, ['new card', 'policy']);
+  }
+  expect(await sweep(4 * 86_400)).toMatchObject({ routeDecisions: 0 });
+  expect(await inputsOf('aged')).toHaveLength(3);
+
+  expect(await sweep(0, 'aged')).toMatchObject({ routeDecisions: 1 });
+  expect(await inputsOf('aged')).toEqual(['new card', 'policy']);
+  expect(await exported('aged')).toHaveLength(1);
+  expect(await advanceMark(discovery, 'aged', mark(0n))).toEqual(mark(5n));
+  expect(await inputsOf('neighbour')).toHaveLength(3);
+
+  // The neighbour has no record of a message, by which a sweep would otherwise find it.
+  expect(await sweep(0)).toMatchObject({ routeDecisions: 1 });
+  expect(await inputsOf('neighbour')).toEqual(['new card', 'policy']);
+  await expect(erase(discovery, { retentionSeconds: 0, tenant: 'aged' })).rejects.toMatchObject({
+    code: 'database_denied',
+  });
+});
+
+test('an input that a sweep erases while a decision is being kept is stored again', async () => {
+  await keepAt('raced', Date.now() - 3 * DAY_MS, ['policy']);
+  await ageInputs('raced');
+  const racing: any = {
+    async query(sql: string, values: any[]) {
+      const rows = await discovery.query(sql, values);
+      if (sql.startsWith('SELECT sha256')) expect(await sweep(0, 'raced')).toMatchObject({ routeDecisions: 1 });
+      return rows;
+    },
+  };
+  await keepAt('raced', Date.now(), ['policy'], racing);
+  expect(await exported('raced')).toMatchObject([{ inputs: [btoa('policy')] }]);
 });
 
 test('the export pages through decisions made in one instant', async () => {
@@ -71,6 +140,7 @@ test.skipIf(!hasOpenssl)('decisions replay offline, and altered ones do not', as
   await first.resolve(NAME, options);
   await first.resolve(NAME, { ...options, tenant: 'unrelated' });
   await first.resolveName(NAME, options);
+  expect(await first.resolveName('nobody.example', options)).not.toHaveProperty('id');
   await first.checkClientCertificate(world.issue().chain, options);
   const old = world.pages.get('/ca.crl')!;
   world.ca.revoke([world.certificate.serial]);

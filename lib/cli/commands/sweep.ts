@@ -33,9 +33,9 @@ async function sweep(deployment: Deployment, { tenant, retention, json }: Option
   print(`Expired ${report.expired}.`);
   printLeft(report);
   if (erased === undefined) return print('Erased nothing, as no --retention was given.');
-  print(
-    `Erased ${erased.records} records, ${erased.heads} heads and ${erased.executions} executions from before ${erased.before}.`,
-  );
+  const { before, records, heads, executions, routeDecisions } = erased;
+  const counts = `${records} records, ${heads} heads, ${executions} executions and ${routeDecisions} route decisions`;
+  print(`Erased ${counts} from before ${before}.`);
 }
 
 export default function define(command: Command): void {
@@ -44,7 +44,7 @@ export default function define(command: Command): void {
     .addOption(tenantOption('only this tenant'))
     .option(
       '--retention <time>',
-      'also erase the bytes and evidence of records that expired this long ago, as in 90d',
+      'also erase messages and evidence this long after they expire, and route decisions this old, as in 90d',
       seconds,
     )
     .action((options: Options) => withDeployment(options, (deployment) => sweep(deployment, options)));

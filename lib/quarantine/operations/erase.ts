@@ -15,6 +15,7 @@ export interface Erasure {
   records: number;
   heads: number;
   executions: number;
+  routeDecisions: number;
 }
 
 const PAGE_ROWS = 1024;
@@ -29,7 +30,7 @@ export async function erase(
     retentionSeconds,
   ]);
   const before = (cutoff as { at: Date }).at.toISOString();
-  const erasure: Erasure = { before, records: 0, heads: 0, executions: 0 };
+  const erasure: Erasure = { before, records: 0, heads: 0, executions: 0, routeDecisions: 0 };
 
   for await (const tenant of tenantsOf(database, only)) {
     for (let after: string | null = FIRST_ID; after !== null; ) {
@@ -44,5 +45,15 @@ export async function erase(
     erasure.heads += Number(heads?.erased);
     erasure.executions += Number(executions?.erase_executions);
   }
+  erasure.routeDecisions = await eraseDecisions(database, only, before);
   return erasure;
+}
+
+async function eraseDecisions(database: Database, tenant: string | undefined, before: string): Promise<number> {
+  const values = [tenant ?? null, before, PAGE_ROWS];
+  for (let erased = 0; ; ) {
+    const [page] = await call<{ decisions: number; inputs: number }>(database, 'erase_decisions', values);
+    if (page === undefined || page.decisions + page.inputs === 0) return erased;
+    erased += page.decisions;
+  }
 }
