@@ -58,7 +58,8 @@ function commandSections(words: readonly string[]): string[] {
 const cliPage = (): string => `${NOTICE}
 # The airlock command
 
-It exits with 0 if it passed, 1 if something was refused or flagged, and 2 on wrong usage or if it could not tell. Peer
+It exits with 0 if it passed, 1 if something was refused or flagged, and 2 on wrong usage or if it could not tell. With
+\`--json\`, an error is a line of JSON on standard output, whose \`error\` has a \`code\` and a \`message\`. Peer
 text is escaped before it reaches the terminal. [Production](production.md), [Operations](operations.md),
 [JSON](json.md#commands), [Boundary](boundary.md#commands), [Agent Cards](cards.md#commands) and [Keys](keys.md)
 show the commands in use.

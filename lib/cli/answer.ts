@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { type Command, Option } from 'commander';
+import { within } from '../evidence/within.js';
 import { AirlockError } from '../json/error.js';
 import type { ScreenDirection, ScreenOptions } from '../json/screen.js';
-import { EXIT, inputName, printError, printJson, readInput } from './io.js';
+import { inputName, readInput } from './io.js';
 
 /** The options that `screen` and `contain` share. */
 export interface AnswerFlags {
@@ -25,28 +26,23 @@ export function addAnswerFlags(command: Command): Command {
 }
 
 export async function screenOptionsOf({ direction, instructions }: AnswerFlags): Promise<ScreenOptions> {
-  return { direction, instructions: instructions && decode(await readInput(instructions), instructions) };
+  return { direction, instructions: instructions && (await readInstructions(instructions)) };
+}
+
+async function readInstructions(path: string): Promise<string> {
+  const bytes = await readInput(path);
+  return within(inputName(path), () => decode(bytes));
 }
 
 /** The bytes of a JSON document, or the text of anything else. A broken document is not taken for text. */
-export async function readAnswer(path: string | undefined, flags: AnswerFlags): Promise<Buffer | string> {
-  const bytes = await readInput(path);
-  const text = decode(bytes, path);
+export function answerIn(bytes: Buffer, flags: AnswerFlags): Buffer | string {
+  const text = decode(bytes);
   return !flags.text && (/^\s*(\{\s*["}]|\[\s*["{[\]])/.test(text) || isJson(text)) ? bytes : text;
 }
 
-/** Reports input that was read and then refused. Any other error is thrown on. */
-export function reportRefusal(error: unknown, path: string | undefined, json: boolean | undefined): void {
-  if (!(error instanceof AirlockError)) throw error;
-  const { code, message, offset } = error;
-  if (json) printJson({ file: path ?? '-', error: { code, message, offset, path: error.path } });
-  else printError(`${inputName(path)}: ${message} (${code})`);
-  process.exitCode = EXIT.refused;
-}
-
-function decode(bytes: Buffer, path: string | undefined): string {
+function decode(bytes: Buffer): string {
   if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
-  throw new AirlockError('invalid_utf8', `${inputName(path)} is not UTF-8. Convert it from UTF-16 or Latin-1 first.`);
+  throw new AirlockError('invalid_utf8', 'It is not UTF-8. Convert it from UTF-16 or Latin-1 first.');
 }
 
 function isJson(text: string): boolean {

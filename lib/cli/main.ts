@@ -2,7 +2,8 @@
 import { Command, CommanderError } from 'commander';
 import { AirlockError } from '../json/error.js';
 import { requireLazily } from '../json/package-root.js';
-import { EXIT, printError } from './io.js';
+import { reportFailure } from './errors.js';
+import { EXIT } from './io.js';
 
 /** A command's file adds its arguments, options and action to the command it is given. */
 type Loader = () => Promise<{ default: (command: Command) => void }>;
@@ -38,12 +39,21 @@ const COMMANDS: Readonly<Record<string, readonly [summary: string, load: Loader]
   evidence: ["Export a tenant's evidence, or replay it offline", () => import('./commands/evidence.js')],
 };
 
-async function run(words: readonly string[]): Promise<void> {
+const words = process.argv.slice(2);
+// Read here, because a complaint about usage comes before the options are parsed.
+const wantsJson = words.find((word) => word === '--json' || word === '--') === '--json';
+
+async function run(): Promise<void> {
   const program = new Command('airlock')
     .description("Lets a peer agent's words reach a model only as verified, screened, sealed, untrusted data.")
     .version(requireLazily('a2a-airlock/package.json').version)
     .addHelpText('after', '\nExit codes: 0 passed, 1 refused or flagged, 2 wrong usage or could not tell.')
     .exitOverride();
+  if (wantsJson) {
+    program.configureOutput({
+      outputError: (text) => reportFailure(new AirlockError('invalid_argument', text.trim()), true),
+    });
+  }
   const wanted = words.find((word) => Object.hasOwn(COMMANDS, word));
   for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary).description(summary);
@@ -53,20 +63,15 @@ async function run(words: readonly string[]): Promise<void> {
 }
 
 function report(error: unknown): void {
-  if (error instanceof CommanderError) {
-    // Commander has already printed the help or the complaint.
-    process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.error;
-    return;
-  }
-  if (error instanceof AirlockError) printError(`${error.message} (${error.code})`);
-  else printError(error instanceof Error ? error.message : String(error));
-  process.exitCode = EXIT.error;
+  if (!(error instanceof CommanderError)) reportFailure(error, wantsJson);
+  // Commander has already printed the help or the complaint.
+  else process.exitCode = error.exitCode === 0 ? EXIT.pass : EXIT.error;
 }
 
 // A reader that has seen enough, such as `head`, closes the pipe. The command did not finish, so it did not pass.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') report(error);
+  if (error.code !== 'EPIPE') reportFailure(error, false);
   process.exit(process.exitCode || EXIT.error);
 });
 
-run(process.argv.slice(2)).catch(report);
+run().catch(report);

@@ -21,6 +21,7 @@ const ConfigSchema = Exact({
   manifest_policy: Type.Optional(Pin),
 });
 const ConfigDocument = defineDocument(ConfigSchema, 'operator');
+export type DiscoveryConfig = Static<typeof ConfigSchema>;
 
 // Only the part of the deployment's file that discovery reads.
 const DeploymentDocument = defineDocument(
@@ -48,7 +49,7 @@ export function readDeployment(configPath: string, file = 'airlock.json'): Deplo
   };
 }
 
-export function readConfig(path: string): Static<typeof ConfigSchema> {
+export function readConfig(path: string): DiscoveryConfig {
   return readDocumentFile(ConfigDocument, path);
 }
 

@@ -8,6 +8,7 @@ export {
   type VerifiedDiscoveryRecord,
   verifyDiscoveryRecord,
 } from './discovery-record.js';
+export { type ExportedDecision, exportDecisions } from './export.js';
 export { peerCertificates } from './fetch/peer-certificates.js';
 export { type Manifest, type ManifestOptions, type VerifiedManifest, verifyManifest } from './manifest.js';
 export { loadManifestPolicy, type ManifestPolicy } from './manifest-policy.js';
@@ -22,11 +23,15 @@ export {
 } from './pki/revocation.js';
 export type { DiscoveryProfile } from './profile-schema.js';
 export { DISCOVERY_REASONS, type DiscoveryReason } from './reasons.js';
-export {
-  type ExportedDecision,
-  exportDecisions,
-  type ReplayedDecision,
-  type ReplayKeys,
-  replayDecision,
-} from './replay.js';
-export type * from './types.js';
+export { type ReplayedDecision, type ReplayKeys, replayDecision } from './replay.js';
+export type {
+  ApprovedCertificate,
+  ApprovedName,
+  ApprovedRoute,
+  ClientCertificateChecker,
+  DiscoveryCallOptions,
+  DiscoveryDenial,
+  ResolveOptions,
+  RouteResolver,
+  SignedDecision,
+} from './types.js';

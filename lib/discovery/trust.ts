@@ -1,9 +1,9 @@
 // The signed policies, checked against one another and turned into what the checks take.
 import type { KeyObject } from 'node:crypto';
-import { within } from '../evidence/config-files.js';
 import { readPublicKey } from '../evidence/keys.js';
 import { openSignedPolicy, type PolicySource } from '../evidence/policy.js';
 import { parseTime } from '../evidence/time.js';
+import { within } from '../evidence/within.js';
 import { AirlockError } from '../json/error.js';
 import { type CardPolicy, loadCardPolicy } from './card/index.js';
 import { addressPolicy } from './fetch/address.js';

@@ -1,7 +1,7 @@
 import { type KeyObject, verify } from 'node:crypto';
 import { AirlockError } from '../json/error.js';
 
-export type HashName = 'sha256' | 'sha384' | 'sha512';
+type HashName = 'sha256' | 'sha384' | 'sha512';
 
 const CURVE_HASHES: Readonly<Record<string, HashName>> = {
   prime256v1: 'sha256',

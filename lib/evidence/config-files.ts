@@ -1,11 +1,14 @@
 // What the configuration files of the pipeline and of discovery have in common.
+import type { KeyObject } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
-import { AirlockError } from '../json/error.js';
 import type { Document } from './document.js';
 import { readTrustedFile, type TrustedFileOptions } from './files.js';
 import { Keyring, openSigner, readPublicKey, type Signer } from './keys.js';
 import type { PolicySource } from './policy.js';
+import { within } from './within.js';
+
+export { within };
 
 const Text = Type.String({ minLength: 1 });
 
@@ -15,25 +18,11 @@ export const KeyFiles = Type.Object(
   { additionalProperties: false },
 );
 
-export interface PolicyFiles {
+interface PolicyFiles {
   readonly path: string;
   /** Default: `path` and `.bundle`. */
   readonly bundle?: string;
   readonly sha256: string;
-}
-
-/** Says in which file or field an error arose, whether `read` throws or rejects. */
-export function within<Value>(place: string, read: () => Value): Value {
-  const rethrow = (error: unknown): never => {
-    if (!(error instanceof AirlockError) || error.message.includes(place)) throw error;
-    throw new AirlockError(error.code, `${place}: ${error.message}`, error);
-  };
-  try {
-    const value = read();
-    return value instanceof Promise ? (value.catch(rethrow) as Value) : value;
-  } catch (error) {
-    return rethrow(error);
-  }
 }
 
 /** A path in a configuration is relative to that file. */
@@ -47,8 +36,11 @@ export function readDocumentFile<Value>(document: Document<Value>, path: string,
 
 export function readKeyring(files: Static<typeof KeyFiles>, configPath: string): Keyring {
   const paths = files.public.map((path) => beside(configPath, path));
-  const keys = paths.map((path) => within(path, () => readPublicKey(readTrustedFile(path))));
-  return new Keyring(keys, files.revoked);
+  return new Keyring(paths.map(readPublicKeyFile), files.revoked);
+}
+
+export function readPublicKeyFile(path: string): KeyObject {
+  return within(path, () => readPublicKey(readTrustedFile(path)));
 }
 
 export function openKeyFile(path: string, password?: string): Promise<Signer> {

@@ -12,7 +12,7 @@ export interface Signer {
   sign(payload: Uint8Array): Uint8Array | Promise<Uint8Array>;
 }
 
-export const SIGNER_TIMEOUT_MS = 10_000;
+const SIGNER_TIMEOUT_MS = 10_000;
 
 /** A new P-256 pair, as PKCS#8 and SPKI. */
 export function generateKeyPair(): { privatePem: string; publicPem: string } {

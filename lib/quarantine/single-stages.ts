@@ -62,7 +62,7 @@ export class SingleStages {
     owner: Owner,
     options?: CallOptions,
   ): Promise<Result<Passed & { readonly projection: SignedDocument }>> {
-    return this.#onRecord('project', id, owner, 0, options, async (pipeline, ref) => {
+    return onRecord(this.#door, 'project', id, owner, 0, options, async (pipeline, ref) => {
       const projector = pipeline.projector();
       const held = await pipeline.records().openWaiting(ref);
       if ('outcome' in held) return tooLate(held);
@@ -82,7 +82,7 @@ export class SingleStages {
       Passed & { readonly verdict: string; readonly codes: readonly string[]; readonly validation: SignedDocument }
     >
   > {
-    return this.#onRecord('validate', id, owner, bytesOf(evidence), options, async (pipeline, ref) => {
+    return onRecord(this.#door, 'validate', id, owner, bytesOf(evidence), options, async (pipeline, ref) => {
       const validator = pipeline.validator();
       const projection = takeSigned('projection', evidence?.projection, MAX_PROJECTION_BYTES);
       const [verified] = pipeline.projectionCheck()([projection], ({ signed }) => signed);
@@ -103,7 +103,7 @@ export class SingleStages {
     evidence: { readonly projection: SignedDocument; readonly validation: SignedDocument },
     options?: CallOptions,
   ): Promise<Result<Promoted>> {
-    return this.#onRecord('promote', id, owner, bytesOf(evidence), options, async (pipeline, ref) => {
+    return onRecord(this.#door, 'promote', id, owner, bytesOf(evidence), options, async (pipeline, ref) => {
       const promoter = pipeline.promoter();
       const projection = takeSigned('projection', evidence?.projection, MAX_PROJECTION_BYTES);
       const validation = takeDocument('validation', evidence.validation, DOCUMENTS.validation);
@@ -117,27 +117,32 @@ export class SingleStages {
 
   /** Withdraws a promoted fragment from every later load and history. Calling it again is safe. */
   revoke(id: string, owner: Owner, options?: CallOptions): Promise<Result<Passed>> {
-    return this.#onRecord('revoke', id, owner, 0, options, async (pipeline, ref) => {
-      const promoter = pipeline.promoter();
-      const found = await pipeline.records().find(ref);
-      if (isDenial(found)) return found;
-      if (found.receipt === undefined) return deny('expired');
-      if (found.state !== 'PROMOTED' && found.state !== 'REVOKED') return deny('not_promoted');
-      const reached = await promoter.move({ record: found.receipt, state: 'REVOKED', reason: 'revoked' });
-      return isDenial(reached) ? reached : { outcome: 'PASS', id: ref.id };
-    });
+    return revokeThrough(this.#door, id, owner, options);
   }
+}
 
-  #onRecord<Value extends Passed>(
-    operation: string,
-    id: string,
-    owner: Owner,
-    bytes: number,
-    options: CallOptions | undefined,
-    work: (pipeline: Pipeline, ref: RecordRef) => Promise<Result<Value>>,
-  ): Promise<Result<Value>> {
-    return this.#door.call(operation, (pipeline) =>
-      this.#door.gate.run(bytes, options?.signal, () => work(pipeline, checkRef(id, owner))),
-    );
-  }
+export function revokeThrough(door: Door, id: string, owner: Owner, options?: CallOptions): Promise<Result<Passed>> {
+  return onRecord(door, 'revoke', id, owner, 0, options, async (pipeline, ref) => {
+    const promoter = pipeline.promoter();
+    const found = await pipeline.records().find(ref);
+    if (isDenial(found)) return found;
+    if (found.receipt === undefined) return deny('expired');
+    if (found.state !== 'PROMOTED' && found.state !== 'REVOKED') return deny('not_promoted');
+    const reached = await promoter.move({ record: found.receipt, state: 'REVOKED', reason: 'revoked' });
+    return isDenial(reached) ? reached : { outcome: 'PASS', id: ref.id };
+  });
+}
+
+function onRecord<Value extends Passed>(
+  door: Door,
+  operation: string,
+  id: string,
+  owner: Owner,
+  bytes: number,
+  options: CallOptions | undefined,
+  work: (pipeline: Pipeline, ref: RecordRef) => Promise<Result<Value>>,
+): Promise<Result<Value>> {
+  return door.call(operation, (pipeline) =>
+    door.gate.run(bytes, options?.signal, () => work(pipeline, checkRef(id, owner))),
+  );
 }

@@ -16,13 +16,13 @@ test('screen tells clean, flagged and unreadable input apart', async () => {
 
   const broken = `{"note": "${ORDER}`;
   expect(await airlock(['screen'], { input: broken })).toMatchObject({
-    status: 2,
+    status: 1,
     stderr: expect.stringContaining('--text'),
   });
   expect(await airlock(['screen', '--text'], { input: broken })).toMatchObject({ status: 1 });
   const utf16 = Buffer.from(`\ufeff${ORDER}`, 'utf16le');
   expect(await airlock(['screen'], { input: utf16 })).toMatchObject({
-    status: 2,
+    status: 1,
     stderr: expect.stringContaining('UTF-16'),
   });
 });

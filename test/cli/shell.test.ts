@@ -11,6 +11,20 @@ test('help and the version exit with 0, and wrong usage with 2', async () => {
   for (const words of [[], ['sign'], ['--', 'verify']]) expect(await airlock(words)).toMatchObject({ status: 2 });
 });
 
+test.each(['screen', 'contain', 'canonicalize', 'hash --canonical'])(
+  '%s exits with 1 on malformed input and 2 on a missing file, and says so in JSON',
+  async (command) => {
+    const errorOf = async (input: string | Buffer, ...more: string[]) => {
+      const { status, stdout, stderr } = await airlock([...command.split(' '), '--json', ...more], { input });
+      return [status, JSON.parse(stdout).error.code, stderr];
+    };
+    expect(await errorOf('{"a": 1')).toEqual([1, expect.any(String), '']);
+    expect(await errorOf(Buffer.from('{"a": "é"}', 'latin1'))).toEqual([1, 'invalid_utf8', '']);
+    expect(await errorOf('', 'missing.json')).toEqual([2, 'unreadable_file', '']);
+    expect(await errorOf('', '--jsno')).toEqual([2, 'invalid_argument', '']);
+  },
+);
+
 test('what a terminal would obey or hide is escaped, and other text is not', () => {
   expect(escapeForTerminal('\x1b[2J\r\x9b\u202e\u{e0041}')).toBe('\\u001b[2J\\u000d\\u009b\\u202e\\udb40\\udc41');
   expect(escapeForTerminal('é 日本 😀\t\n')).toBe('é 日本 😀\t\n');

@@ -45,6 +45,15 @@ test.skipIf(!hasOpenssl || !hasPostgres)('goes from `airlock init` to a route', 
   save('discovery.json', { ...JSON.parse(readFileSync(config, 'utf8')), deployment: 'edge.json' });
   expect(await sign()).toMatchObject({ status: 0 });
 
+  // Signing again keeps a policy where the operator put it.
+  renameSync(join(folder, 'card-policy.json'), join(folder, 'cards.json'));
+  const moved = JSON.parse(readFileSync(config, 'utf8'));
+  Object.assign(moved.card_policy, { path: 'cards.json', bundle: 'cards.sig' });
+  save('discovery.json', moved);
+  expect(await sign()).toMatchObject({ status: 0 });
+  expect(JSON.parse(readFileSync(config, 'utf8'))).toEqual(moved);
+  await (await Discovery.open(config)).close();
+
   const keyFile = join(folder, 'keys', 'discovery.key');
   writeFileSync(keyFile, await encryptPrivateKey(readFileSync(keyFile, 'utf8'), 'tide'));
   await expect(Discovery.open(config, { password: 'wrong' })).rejects.toThrow(/discovery\.key: .*password/);

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type CanonicalizeOptions, canonicalize } from '../../json/canonicalize.js';
 import { sha256 } from '../../json/sha256.js';
-import { reportRefusal } from '../answer.js';
+import { reportRefusal } from '../errors.js';
 import { print, printJson, readInput } from '../io.js';
 
 async function canonicalizeFile(

@@ -1,14 +1,23 @@
 import type { Command } from 'commander';
-import { diffAgentCard } from '../../discovery/card/diff.js';
+import { type CardChange, diffAgentCard } from '../../discovery/card/diff.js';
 import { compilePolicy } from '../../discovery/card/policy.js';
 import { CARD_POLICY } from '../../discovery/card/policy-document.js';
+import { within } from '../../evidence/within.js';
 import { AirlockError } from '../../json/error.js';
+import { reportRefusal } from '../errors.js';
 import { EXIT, escapeLine, print, printJson, readInput } from '../io.js';
 
 async function diff(file: string, options: { url: string; policy: string; json?: boolean }): Promise<void> {
-  const route = compilePolicy(CARD_POLICY.read(await readInput(options.policy))).route(options.url);
+  const policy = await readInput(options.policy);
+  const route = within(options.policy, () => compilePolicy(CARD_POLICY.read(policy))).route(options.url);
   if (route === undefined) throw new AirlockError('card_route_unknown', `The policy has no route for ${options.url}`);
-  const changes = diffAgentCard(await readInput(file), route);
+  const bytes = await readInput(file);
+  let changes: CardChange[];
+  try {
+    changes = diffAgentCard(bytes, route);
+  } catch (error) {
+    return reportRefusal(error, file, options.json);
+  }
   process.exitCode = changes.length === 0 ? EXIT.pass : EXIT.refused;
   if (options.json) return printJson({ changes });
   if (changes.length === 0) print('The card says what its route pins. Signatures were not checked.');

@@ -4,10 +4,11 @@ import { type PinCardOptions, pinAgentCard } from '../../discovery/card/index.js
 import { CARD_POLICY, SUSPICION_ACTIONS } from '../../discovery/card/policy-document.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import { readPublicKey } from '../../evidence/keys.js';
+import { within } from '../../evidence/within.js';
 import { AirlockError, parse } from '../../json/index.js';
 import { isJsonObject, type JsonObject } from '../../json/value.js';
+import { describeDenial } from '../card-denial.js';
 import { exitCodeOf, print, printError, readInput, repeatable } from '../io.js';
-import { describeDenial } from './card-verify.js';
 
 interface Options extends Pick<PinCardOptions, 'notAfter' | 'onSuspicion'> {
   url: string;
@@ -28,7 +29,7 @@ function readKeys(path: string): (KeyObject | JsonObject)[] {
 async function pin(file: string, options: Options): Promise<void> {
   const result = pinAgentCard(await readInput(file), {
     cardUrl: options.url,
-    keys: options.key?.flatMap(readKeys),
+    keys: options.key?.flatMap((path) => within(path, () => readKeys(path))),
     into: options.policy === undefined ? undefined : CARD_POLICY.read(await readInput(options.policy)),
     notAfter: options.notAfter,
     onSuspicion: options.onSuspicion,

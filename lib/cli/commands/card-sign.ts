@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import { type SignCardOptions, signAgentCard } from '../../discovery/card/index.js';
-import { readTrustedFile } from '../../evidence/files.js';
-import { openSigner } from '../../evidence/keys.js';
+import { openKeyFile } from '../../evidence/config-files.js';
 import { print, printError, readInput } from '../io.js';
 
 async function sign(file: string, options: Omit<SignCardOptions, 'key'> & { key: string }): Promise<void> {
-  const key = await openSigner(readTrustedFile(options.key, { secret: true }));
+  const key = await openKeyFile(options.key);
   const { bytes, withheld } = await signAgentCard(await readInput(file), { ...options, key });
   print(bytes.toString());
   if (withheld.length === 0) return;

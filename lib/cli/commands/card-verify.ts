@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { describeAuthentication } from '../../discovery/card/claims.js';
-import { CARD_REASONS, type CardDenial, loadCardPolicy, verifyAgentCard } from '../../discovery/card/index.js';
+import { loadCardPolicy, verifyAgentCard } from '../../discovery/card/index.js';
 import type { VerifiedCard } from '../../discovery/card/types.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import { bundlePathFor } from '../bundle-path.js';
+import { describeDenial } from '../card-denial.js';
 import { escapeLine, exitCodeOf, print, printJson, readInput, repeatable } from '../io.js';
 
 interface Options {
@@ -17,10 +18,6 @@ interface Options {
 }
 
 const STANDARD_BINDINGS = ['JSONRPC', 'HTTP+JSON', 'GRPC'];
-
-export function describeDenial({ outcome, reason, detail }: CardDenial): string {
-  return `${outcome} ${reason}: ${detail}\n${CARD_REASONS[reason][2]}`;
-}
 
 function describePass({ route, rule, kid, authentication, uncovered, codes }: VerifiedCard): string {
   const { url, protocol_binding, protocol_version } = route.selected_interface;

@@ -4,8 +4,10 @@ import { PeerInvocationError, PeerSuspicionError } from '../../boundary/errors.j
 import { TRUST_DECISIONS, type TrustDecision } from '../../boundary/policy.js';
 import { REDACTION_KINDS, type RedactionKind } from '../../boundary/sanitizer.js';
 import { readTrustedFile } from '../../evidence/files.js';
-import { type AnswerFlags, addAnswerFlags, readAnswer, reportRefusal, screenOptionsOf } from '../answer.js';
-import { EXIT, escapeForTerminal, positiveInteger, printJson } from '../io.js';
+import { AirlockError } from '../../json/error.js';
+import { type AnswerFlags, addAnswerFlags, answerIn, screenOptionsOf } from '../answer.js';
+import { reportRefusal } from '../errors.js';
+import { EXIT, escapeForTerminal, positiveInteger, printJson, readInput } from '../io.js';
 
 interface ContainFlags extends AnswerFlags {
   readonly peer: string;
@@ -23,6 +25,12 @@ function parseKinds(list: string): string[] {
   return kinds.join() === 'none' ? [] : kinds;
 }
 
+/** As against an option that the boundary refuses, which is wrong usage. */
+function isAboutAnswer(error: unknown): boolean {
+  if (error instanceof PeerInvocationError || error instanceof PeerSuspicionError) return true;
+  return error instanceof AirlockError && error.code === 'invalid_utf8';
+}
+
 async function contain(file: string | undefined, flags: ContainFlags): Promise<void> {
   const { peer, skill, tenant, onSuspicion, redact, keyFile, maxBytes, json } = flags;
   const boundary = new PeerBoundary({
@@ -31,15 +39,15 @@ async function contain(file: string | undefined, flags: ContainFlags): Promise<v
     redaction: { kinds: redact, key: keyFile === undefined ? undefined : readTrustedFile(keyFile, { secret: true }) },
     maxBytes,
   });
-  const output = await readAnswer(file, flags);
+  const bytes = await readInput(file);
   try {
-    const content = boundary.contain({ peer, skill, output }, { tenant });
+    const content = boundary.contain({ peer, skill, output: answerIn(bytes, flags) }, { tenant });
     if (json) printJson(content);
     // A pipe gets the exact text, whose digest the delimiter carries.
     else process.stdout.write(`${process.stdout.isTTY ? escapeForTerminal(content.text) : content.text}\n`);
     if (content.codes.length > 0) process.exitCode = EXIT.refused;
   } catch (error) {
-    if (!(error instanceof PeerInvocationError || error instanceof PeerSuspicionError)) throw error;
+    if (!isAboutAnswer(error)) throw error;
     if (json && error instanceof PeerSuspicionError) {
       printJson({ codes: error.codes, fields: error.fields, decision: 'refuse' });
       process.exitCode = EXIT.refused;

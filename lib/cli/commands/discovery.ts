@@ -1,11 +1,11 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { readConfig, readDeployment } from '../../discovery/config-file.js';
+import { type DiscoveryConfig, readConfig, readDeployment } from '../../discovery/config-file.js';
 import { Discovery } from '../../discovery/discovery.js';
 import { loadTrust } from '../../discovery/trust.js';
 import { signBlob } from '../../evidence/bundle.js';
-import { openKeyFile } from '../../evidence/config-files.js';
+import { beside, openKeyFile } from '../../evidence/config-files.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import type { PolicySource } from '../../evidence/policy.js';
 import { sha256 } from '../../json/index.js';
@@ -18,34 +18,38 @@ const POLICY_FILES = {
   manifest_policy: 'manifest-policy.json',
 } as const;
 
+type PolicyField = keyof typeof POLICY_FILES;
+
 async function sign(folder: string, options: { key?: string }): Promise<void> {
   const configPath = join(folder, CONFIG_FILE);
-  const deployment = existsSync(configPath) ? readConfig(configPath).deployment : undefined;
-  const { policyKeys } = readDeployment(configPath, deployment);
+  const config: Partial<DiscoveryConfig> = existsSync(configPath) ? readConfig(configPath) : {};
+  const { policyKeys } = readDeployment(configPath, config.deployment);
   const signer = await openKeyFile(options.key ?? join(folder, 'keys', 'policy.key'));
-  const signFile = async (file: string): Promise<PolicySource> => {
-    const policy = readTrustedFile(join(folder, file));
-    return { policy, bundle: await signBlob(policy, signer), publicKey: policyKeys, sha256: sha256(policy) };
-  };
-  const signIfPresent = (file: string): Promise<PolicySource> | undefined =>
-    existsSync(join(folder, file)) ? signFile(file) : undefined;
-  const signed = {
-    profile: await signFile(POLICY_FILES.profile),
-    card_policy: await signIfPresent(POLICY_FILES.card_policy),
-    manifest_policy: await signIfPresent(POLICY_FILES.manifest_policy),
-  };
-  // Nothing is written unless a gateway could open it.
-  loadTrust({ profile: signed.profile, cardPolicy: signed.card_policy, manifestPolicy: signed.manifest_policy });
-
-  const pins: Record<string, { path: string; sha256: string }> = {};
-  for (const [name, path] of Object.entries(POLICY_FILES)) {
-    const source = signed[name as keyof typeof signed];
-    if (source === undefined) continue;
-    writeFileSync(join(folder, `${path}.bundle`), source.bundle, { mode: 0o644 });
-    pins[name] = { path, sha256: source.sha256 };
-    print(`${source.sha256}  ${path}`);
+  const signed: Partial<Record<PolicyField, PolicySource>> = {};
+  const fields = Object.keys(POLICY_FILES) as PolicyField[];
+  for (const field of fields) {
+    // A policy that is pinned already stays where the operator put it.
+    const path = config[field]?.path ?? POLICY_FILES[field];
+    if (field !== 'profile' && path === POLICY_FILES[field] && !existsSync(beside(configPath, path))) {
+      config[field] = undefined;
+      continue;
+    }
+    const policy = readTrustedFile(beside(configPath, path));
+    const digest = sha256(policy);
+    signed[field] = { policy, bundle: await signBlob(policy, signer), publicKey: policyKeys, sha256: digest };
+    config[field] = { ...config[field], path, sha256: digest };
   }
-  writeFileSync(configPath, `${JSON.stringify({ deployment, ...pins }, null, 2)}\n`, { mode: 0o644 });
+  // Nothing is written unless a gateway could open it.
+  const { profile, card_policy: cardPolicy, manifest_policy: manifestPolicy } = signed;
+  loadTrust({ profile: profile as PolicySource, cardPolicy, manifestPolicy });
+
+  for (const field of fields) {
+    const [pin, source] = [config[field], signed[field]];
+    if (pin === undefined || source === undefined) continue;
+    writeFileSync(beside(configPath, pin.bundle ?? `${pin.path}.bundle`), source.bundle, { mode: 0o644 });
+    print(`${pin.sha256}  ${pin.path}`);
+  }
+  writeFileSync(configPath, `${JSON.stringify(config, null, 2)}\n`, { mode: 0o644 });
 }
 
 interface ResolveFlags {

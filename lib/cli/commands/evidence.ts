@@ -3,10 +3,10 @@ import { createWriteStream, existsSync, mkdirSync, readdirSync, rmSync, statSync
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import { exportDecisions, replayDecision } from '../../discovery/replay.js';
-import { openKeyFile, within } from '../../evidence/config-files.js';
-import { readTrustedFile } from '../../evidence/files.js';
-import { Keyring, readPublicKey } from '../../evidence/keys.js';
+import { exportDecisions } from '../../discovery/export.js';
+import { replayDecision } from '../../discovery/replay.js';
+import { openKeyFile, readPublicKeyFile } from '../../evidence/config-files.js';
+import { Keyring } from '../../evidence/keys.js';
 import { AirlockError } from '../../json/error.js';
 import { checkId } from '../../quarantine/arguments.js';
 import { mismatch } from '../../quarantine/bindings.js';
@@ -46,7 +46,7 @@ async function exportTo(deployment: Deployment, { tenant, out, key, json }: Expo
     throw new AirlockError('invalid_argument', 'Give --out, or redirect the output');
   if (out !== undefined && existsSync(out))
     throw new AirlockError('already_exists', `${out} exists, and an export never replaces a file`);
-  const signer = await (key === undefined ? deployment.promotionSigner() : openKeyFile(key, undefined));
+  const signer = await (key === undefined ? deployment.promotionSigner() : openKeyFile(key));
   const database = await deployment.login('auditor');
   await withProgress('records', async (progress) => {
     const lines = exportEvidence({ database, tenant, signer, others: exportDecisions(database, tenant), progress });
@@ -62,17 +62,15 @@ async function exportTo(deployment: Deployment, { tenant, out, key, json }: Expo
   else print(`Wrote ${out}.`);
 }
 
-async function keyringOf(paths: readonly string[]): Promise<Keyring> {
-  return new Keyring(await Promise.all(paths.map((path) => within(path, () => readPublicKey(readTrustedFile(path))))));
-}
+const keyringOf = (paths: readonly string[]): Keyring => new Keyring(paths.map(readPublicKeyFile));
 
 /** A stage's keys are NAME.pub and, for retired ones, any other file that starts with NAME and ends with .pub. */
-async function keyringsIn(folder: string): Promise<Trust['keyrings']> {
+function keyringsIn(folder: string): Trust['keyrings'] {
   const files = readdirSync(folder).filter((file) => file.endsWith('.pub'));
   const keyrings: Trust['keyrings'] = {};
   for (const name of KEY_NAMES) {
     const own = files.filter((file) => file.startsWith(name));
-    if (own.length > 0) keyrings[name] = await keyringOf(own.map((file) => join(folder, file)));
+    if (own.length > 0) keyrings[name] = keyringOf(own.map((file) => join(folder, file)));
     else if (name !== 'discovery') throw new AirlockError('not_configured', `${folder} has no ${name}.pub`);
   }
   return keyrings;
@@ -99,11 +97,10 @@ async function* measured(
 }
 
 async function verify(path: string | undefined, options: VerifyOptions): Promise<void> {
-  const keyrings = await (options.keys === undefined
-    ? new Deployment(options.config).keyrings()
-    : keyringsIn(options.keys));
+  const keyrings =
+    options.keys === undefined ? await new Deployment(options.config).keyrings() : keyringsIn(options.keys);
   const manifestKeys = options.manifestKey
-    ? await keyringOf(options.manifestKey)
+    ? keyringOf(options.manifestKey)
     : required(keyrings.promotion, 'keys.promotion');
   const checkOther = (line: unknown, tenant: string): Promise<Fault | undefined> =>
     checkDecision(line, tenant, keyrings);

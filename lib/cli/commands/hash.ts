@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Command } from 'commander';
 import { canonicalize } from '../../json/canonicalize.js';
 import { sha256 } from '../../json/sha256.js';
-import { reportRefusal } from '../answer.js';
+import { reportRefusal } from '../errors.js';
 import { escapeLine, print, printJson, readInput, streamInput } from '../io.js';
 
 interface HashFlags {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { Airlock } from '../../quarantine/airlock.js';
 import type { Deployment } from '../../quarantine/operations/deployment.js';
+import { revokeThrough } from '../../quarantine/single-stages.js';
 import {
   type DeploymentOptions,
   moduleOption,
@@ -16,10 +16,7 @@ interface Options extends DeploymentOptions {
 }
 
 async function revoke(deployment: Deployment, id: string, options: Options): Promise<void> {
-  const { setup } = (await deployment.door()).pipeline;
-  // The deployment closes the connections.
-  const airlock = await Airlock.from({ load: async () => setup, close: async () => {} });
-  const result = await airlock.revoke(id.trim(), options);
+  const result = await revokeThrough(await deployment.door(), id.trim(), options);
   process.exitCode = exitCodeOf(result.outcome);
   if (options.json) printJson(result);
   else print(result.outcome === 'PASS' ? `Revoked ${result.id}.` : describeFault(result));

@@ -1,8 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { signatureIn, signBlob } from '../../evidence/bundle.js';
-import { readTrustedFile } from '../../evidence/files.js';
-import { keyId, openSigner } from '../../evidence/keys.js';
+import { openKeyFile } from '../../evidence/config-files.js';
+import { keyId } from '../../evidence/keys.js';
 import { AirlockError } from '../../json/error.js';
 import { sha256 } from '../../json/index.js';
 import { bundlePathFor } from '../bundle-path.js';
@@ -20,7 +20,7 @@ function refuseToReplaceOtherFile(path: string): void {
 async function sign(file: string, options: { key: string; bundle?: string; json?: boolean }): Promise<void> {
   const bundle = bundlePathFor(file, options.bundle);
   refuseToReplaceOtherFile(bundle);
-  const signer = await openSigner(readTrustedFile(options.key, { secret: true }));
+  const signer = await openKeyFile(options.key);
   const payload = await readInput(file);
   writeFileSync(bundle, await signBlob(payload, signer), { mode: 0o644 });
 

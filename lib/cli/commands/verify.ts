@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { MAX_BUNDLE_BYTES, signatureIn } from '../../evidence/bundle.js';
-import { readTrustedFile } from '../../evidence/files.js';
-import { Keyring, readPublicKey } from '../../evidence/keys.js';
+import { readPublicKeyFile } from '../../evidence/config-files.js';
+import { Keyring } from '../../evidence/keys.js';
 import { AirlockError } from '../../json/error.js';
 import { sha256 } from '../../json/index.js';
 import { bundlePathFor } from '../bundle-path.js';
 import { exitCodeOf, print, printJson, readInput, repeatable } from '../io.js';
 
 async function verify(file: string, options: { key: string[]; bundle?: string; json?: boolean }): Promise<void> {
-  const keyring = new Keyring(options.key.map((path) => readPublicKey(readTrustedFile(path))));
+  const keyring = new Keyring(options.key.map(readPublicKeyFile));
   const bundle = bundlePathFor(file, options.bundle);
   const signature = signatureIn(await readInput(bundle, MAX_BUNDLE_BYTES));
   if (signature === undefined) throw new AirlockError('invalid_bundle', `${bundle} is not a cosign bundle`);
