@@ -33,11 +33,13 @@ export function permit({ peer }: ContentSource, action: ProposedAction, decidedB
   return { tool, peer, gates, decidedBy: named ? decidedBy : undefined };
 }
 
-/** `approval_required: true` would otherwise leave the action ungated. */
+/** `approval_required: 1` or `needsApproval: true` would otherwise leave the action ungated. */
 function refuseMisspelledGates(action: ProposedAction): void {
-  for (const key of Object.keys(action)) {
-    const meant = GATES.find(([flag]) => flag !== key && lettersOf(flag) === lettersOf(key));
-    if (meant) throw invalidOption(`An action's gate is spelled ${meant[0]}.`);
+  for (const [key, value] of Object.entries(action)) {
+    if (key === 'tool' || GATES.some(([flag]) => flag === key)) continue;
+    if (value === true || GATES.some(([flag]) => lettersOf(flag) === lettersOf(key))) {
+      throw invalidOption(`An action's only flags are: ${GATES.map(([flag]) => flag).join(', ')}.`);
+    }
   }
 }
 

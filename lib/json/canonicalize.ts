@@ -2,8 +2,8 @@ import { addon } from './addon.js';
 import { AirlockError } from './error.js';
 import { type JsonOptions, maxBytesOf, maxDepthOf } from './limits.js';
 import { explainRefusal } from './refusal.js';
-import { type ByteSource, drain, type NativeStream, type StreamOptions } from './stream.js';
-import { stringify } from './stringify.js';
+import { type ByteSource, drain, isQuickAtOnce, type NativeStream, type StreamOptions } from './stream.js';
+import { recordValue } from './value-tape.js';
 
 /** In the order of `BigIntegers` in native/json/canonical_writer.h. */
 const BIG_INTEGER_RULES = ['refuse', 'round', 'keep'] as const;
@@ -17,17 +17,17 @@ export interface CanonicalizeOptions extends JsonOptions {
 }
 
 /** Gives how many bytes it wrote to `room`, or a new Buffer if they did not fit. */
-type Canonicalizer<Input> = (
-  input: Input,
+type Canonicalizer<Input extends unknown[]> = (
+  room: Buffer,
   maxBytes: number,
   maxDepth: number,
   rule: number,
-  room: Buffer,
+  ...input: Input
 ) => number | Buffer;
 
 interface CanonicalizeFunctions {
-  canonicalize: Canonicalizer<Uint8Array>;
-  canonicalizeText: Canonicalizer<string>;
+  canonicalize: Canonicalizer<[bytes: Uint8Array]>;
+  canonicalizeValue: Canonicalizer<[units: DataView, size: number, longStrings: string]>;
   openCanonicalization(maxBytes: number, maxDepth: number, rule: number): NativeStream<Buffer>;
 }
 
@@ -37,26 +37,25 @@ const NO_ROOM = Buffer.alloc(0);
 
 /** The RFC 8785 form of a strict JSON document. */
 export function canonicalize(bytes: Uint8Array, options?: CanonicalizeOptions): Buffer {
-  return run(addon<CanonicalizeFunctions>().canonicalize, bytes, bytes?.byteLength, options);
+  return run(addon<CanonicalizeFunctions>().canonicalize, bytes?.byteLength, options, bytes);
 }
 
 /** The RFC 8785 form of a JavaScript value. What JSON cannot hold, such as NaN or a Map, is refused, never changed. */
 export function canonicalizeValue(value: unknown, options?: CanonicalizeOptions): Buffer {
-  const text = stringify(value, options);
-  // Leaves room for some characters of several bytes.
-  return run(addon<CanonicalizeFunctions>().canonicalizeText, text, text.length + (text.length >> 4), options);
+  const { likelyBytes, units, size, longStrings } = recordValue(value, options);
+  return run(addon<CanonicalizeFunctions>().canonicalizeValue, likelyBytes, options, units, size, longStrings);
 }
 
-function run<Input>(
+function run<Input extends unknown[]>(
   native: Canonicalizer<Input>,
-  input: Input,
   likelySize: number,
   options: CanonicalizeOptions | undefined,
+  ...input: Input
 ): Buffer {
   const room = likelySize < POOLED_SIZE ? Buffer.allocUnsafe(likelySize) : NO_ROOM;
   let result: number | Buffer;
   try {
-    result = native(input, maxBytesOf(options), maxDepthOf(options), bigIntegerRuleOf(options), room);
+    result = native(room, maxBytesOf(options), maxDepthOf(options), bigIntegerRuleOf(options), ...input);
   } catch (thrown) {
     throw explainRefusal(thrown, options);
   }
@@ -69,6 +68,7 @@ export async function canonicalizeAsync(
   source: ByteSource,
   options?: CanonicalizeOptions & StreamOptions,
 ): Promise<Buffer> {
+  if (isQuickAtOnce(source, options)) return canonicalize(source, options);
   const { openCanonicalization } = addon<CanonicalizeFunctions>();
   return drain(
     source,

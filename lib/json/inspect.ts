@@ -4,7 +4,7 @@ import { type Finding, type NativeFinding, readFindings, readSafeFindings } from
 import { type JsonOptions, maxBytesOf, maxDepthOf } from './limits.js';
 import { explainRefusal } from './refusal.js';
 import { type PreparedScreen, prepareScreen, type ScreenOptions } from './screen.js';
-import { type ByteSource, drain, type NativeStream, type StreamOptions } from './stream.js';
+import { type ByteSource, drain, isQuickAtOnce, type NativeStream, type StreamOptions } from './stream.js';
 
 export interface InspectOptions extends JsonOptions, ScreenOptions {
   /** Write findings' paths as an error's are, with no key but the declared ones, so that they can be logged. */
@@ -43,6 +43,7 @@ export function inspect(bytes: Uint8Array, options?: InspectOptions): Inspection
 
 /** As `inspect`, off the event loop. */
 export async function inspectAsync(source: ByteSource, options?: InspectOptions & StreamOptions): Promise<Inspection> {
+  if (isQuickAtOnce(source, options)) return inspect(source, options);
   return readInspection(await drain(source, openInspection(options), options), options);
 }
 

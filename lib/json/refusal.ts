@@ -47,7 +47,9 @@ const PROBLEMS: readonly (readonly [JsonErrorCode, string] | undefined)[] = [
 
 /** Turns the addon's refusal of a document into an AirlockError with no peer text. Anything else is returned as it is. */
 export function explainRefusal(thrown: unknown, options: JsonOptions | undefined): unknown {
-  const explanation = PROBLEMS[(thrown as Partial<Refusal> | undefined)?.problem ?? 0];
+  // An error of the caller's source or getter may have a `problem` of its own.
+  const problem = thrown instanceof Error ? undefined : (thrown as Partial<Refusal> | undefined)?.problem;
+  const explanation = typeof problem === 'number' ? PROBLEMS[problem] : undefined;
   if (explanation === undefined) return thrown;
   const [code, cause] = explanation;
   const { offset, steps } = thrown as Refusal;

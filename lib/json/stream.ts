@@ -25,6 +25,14 @@ export interface StreamFunctions {
 /** Up to this size the work holds the event loop for less time than handing it to the pool does. */
 const INLINE_BYTES = 8 * 1024;
 
+/** What a chunk costs beside its bytes, so that even a run of empty ones lets the event loop turn. */
+const CHUNK_COST_BYTES = 256;
+
+/** Whether the synchronous form should stand in for the asynchronous one. */
+export function isQuickAtOnce(source: ByteSource, options: StreamOptions | undefined): source is Uint8Array {
+  return ArrayBuffer.isView(source) && source.byteLength <= INLINE_BYTES && !options?.signal?.aborted;
+}
+
 /** Feeds the whole source to a stream on Node's thread pool. At a refusal it stops reading, which closes the source. */
 export function drain<Result>(
   source: ByteSource,
@@ -47,29 +55,24 @@ async function feed<Result>(
   options: (JsonOptions & StreamOptions) | undefined,
 ): Promise<Result> {
   const { advanceStream, advanceStreamOnPool, closeStream } = addon<StreamFunctions>();
-  const explain = (thrown: unknown): never => {
-    throw explainRefusal(thrown, options);
-  };
   try {
     options?.signal?.throwIfAborted();
-    if (ArrayBuffer.isView(source)) {
-      if (source.byteLength <= INLINE_BYTES) {
-        try {
-          advanceStream(stream, source);
-          return advanceStream(stream);
-        } catch (thrown) {
-          explain(thrown);
-        }
-      }
-      // Before any await, so that the result is of the bytes as they were at the call.
-      await advanceStreamOnPool(stream, source).catch(explain);
-    } else {
-      for await (const chunk of source) {
-        options?.signal?.throwIfAborted();
-        await advanceStreamOnPool(stream, chunk).catch(explain);
-      }
-    }
-    return await advanceStreamOnPool(stream).catch(explain);
+    let totalBytes = 0;
+    let bytesSinceTurn = 0;
+    const advance = (chunk: Uint8Array): Promise<void> | void => {
+      options?.signal?.throwIfAborted();
+      totalBytes += chunk?.byteLength;
+      bytesSinceTurn += chunk?.byteLength + CHUNK_COST_BYTES;
+      if (bytesSinceTurn <= INLINE_BYTES) return advanceStream(stream, chunk);
+      bytesSinceTurn = 0;
+      return advanceStreamOnPool(stream, chunk);
+    };
+    // Bytes are copied before any await, so that the result is of them as they were at the call.
+    if (ArrayBuffer.isView(source)) await advance(source);
+    else for await (const chunk of source) await advance(chunk);
+    return totalBytes <= INLINE_BYTES ? advanceStream(stream) : await advanceStreamOnPool(stream);
+  } catch (thrown) {
+    throw explainRefusal(thrown, options);
   } finally {
     closeStream(stream);
   }

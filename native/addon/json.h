@@ -7,12 +7,16 @@
 
 namespace airlock::json {
 struct Limits;
-}
+enum class BigIntegers : uint8_t;
+}  // namespace airlock::json
 
 namespace airlock::addon {
 
 // The two numbers that `maxBytesOf` and `maxDepthOf` in lib/json/limits.ts give.
 json::Limits LimitsOf(Napi::Value max_bytes, Napi::Value max_depth);
+
+// What `bigIntegerRuleOf` in lib/json/canonicalize.ts gives.
+json::BigIntegers BigIntegersOf(Napi::Value rule);
 
 // The JSON text of a `PathStep[]` (lib/json/path.ts). A peer chooses how many steps there are, and N-API is slow at
 // each.

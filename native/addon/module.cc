@@ -6,10 +6,11 @@ Napi::Object Load(Napi::Env env, Napi::Object exports) {
   using namespace airlock::addon;
   env.SetInstanceData(new LoadState());
   RegisterBoundary(env, exports);
+  RegisterCanonicalize(env, exports);
   RegisterHash(env, exports);
   RegisterInspect(env, exports);
   RegisterStream(env, exports);
-  RegisterJson(env, exports);
+  RegisterParse(env, exports);
   RegisterKernel(env, exports);
   RegisterScreen(env, exports);
   RegisterMerkle(env, exports);

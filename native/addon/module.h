@@ -10,10 +10,11 @@
 namespace airlock::addon {
 
 void RegisterBoundary(Napi::Env env, Napi::Object exports);
+void RegisterCanonicalize(Napi::Env env, Napi::Object exports);
 void RegisterHash(Napi::Env env, Napi::Object exports);
 void RegisterInspect(Napi::Env env, Napi::Object exports);
 void RegisterStream(Napi::Env env, Napi::Object exports);
-void RegisterJson(Napi::Env env, Napi::Object exports);
+void RegisterParse(Napi::Env env, Napi::Object exports);
 void RegisterKernel(Napi::Env env, Napi::Object exports);
 void RegisterScreen(Napi::Env env, Napi::Object exports);
 void RegisterMerkle(Napi::Env env, Napi::Object exports);

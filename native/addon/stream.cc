@@ -103,8 +103,7 @@ Napi::Value OpenInspection(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value OpenCanonicalization(const Napi::CallbackInfo& info) {
-  const auto big_integers = static_cast<json::BigIntegers>(info[2].As<Napi::Number>().Uint32Value());
-  return Wrap(info.Env(), NewCanonicalJob(LimitsOf(info[0], info[1]), big_integers));
+  return Wrap(info.Env(), NewCanonicalJob(LimitsOf(info[0], info[1]), BigIntegersOf(info[2])));
 }
 
 Napi::Value Advance(const Napi::CallbackInfo& info) {

@@ -2,6 +2,7 @@
 
 #include "addon/module.h"
 #include "json/utf16.h"
+#include "json/value_tape.h"
 
 namespace airlock::addon {
 namespace {
@@ -10,6 +11,20 @@ struct TextBuffers {
   json::Growable<char16_t> units;
   json::Growable<char> bytes;
 };
+
+json::Growable<char16_t>& UnitsOf(Napi::Value value) {
+  size_t size;
+  if (napi_get_value_string_utf16(value.Env(), value, nullptr, 0, &size) != napi_ok) {
+    throw Napi::TypeError::New(value.Env(), "Expected a string.");
+  }
+  auto& units = LoadState::Get<TextBuffers>(value.Env()).units;
+  units.Truncate(0);
+  if (size == 0) return units;
+  // The terminator that N-API adds lands in the padding.
+  NAPI_THROW_IF_FAILED(value.Env(),
+                       napi_get_value_string_utf16(value.Env(), value, units.Extend(size), size + 1, &size), units);
+  return units;
+}
 
 }  // namespace
 
@@ -29,17 +44,24 @@ ByteView::ByteView(Napi::Value value) {
 }
 
 TextView::TextView(Napi::Value value) : bytes_(LoadState::Get<TextBuffers>(value.Env()).bytes) {
-  size_t size;
-  if (napi_get_value_string_utf16(value.Env(), value, nullptr, 0, &size) != napi_ok) {
-    throw Napi::TypeError::New(value.Env(), "Expected a string.");
-  }
-  auto& units = LoadState::Get<TextBuffers>(value.Env()).units;
-  units.Truncate(0);
-  // The terminator that N-API adds lands in the padding.
-  NAPI_THROW_IF_FAILED_VOID(value.Env(),
-                            napi_get_value_string_utf16(value.Env(), value, units.Extend(size), size + 1, &size));
+  auto& units = UnitsOf(value);
   json::EncodeUtf8(units, bytes_);
   units.Reset();
+}
+
+TextView::TextView(Napi::Value tape, Napi::Value tape_size, Napi::Value long_strings)
+    : bytes_(LoadState::Get<TextBuffers>(tape.Env()).bytes) {
+  const Napi::Env env = tape.Env();
+  void* data;
+  size_t capacity;
+  NAPI_THROW_IF_FAILED_VOID(env, napi_get_dataview_info(env, tape, &capacity, &data, nullptr, nullptr));
+  const auto size = static_cast<size_t>(tape_size.As<Napi::Number>().Int64Value()) / sizeof(char16_t);
+  auto& units = UnitsOf(long_strings);
+  const bool is_whole =
+      size + json::kPadding <= capacity / sizeof(char16_t) &&
+      json::WriteValue({{static_cast<const char16_t*>(data), size}, {units.begin(), units.size()}}, bytes_);
+  units.Reset();
+  if (!is_whole) throw Napi::TypeError::New(env, "Expected a value's tape.");
 }
 
 Napi::String AsciiString(Napi::Env env, std::string_view ascii) {

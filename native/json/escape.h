@@ -25,17 +25,22 @@ inline constexpr size_t kLongestEscape = 6;
 
 constexpr bool NeedsEscape(char32_t code) { return code < ' ' || code == '"' || code == '\\'; }
 
+// Writes \uXXXX. Returns the size.
+inline size_t WriteCodeUnit(char16_t unit, char* out) {
+  std::memcpy(out, "\\u", 2);
+  for (int digit = 0; digit < 4; ++digit) out[2 + digit] = "0123456789abcdef"[unit >> (12 - 4 * digit) & 0x0F];
+  return kLongestEscape;
+}
+
 // Writes a character that needs an escape as RFC 8785 does. Returns the size.
 inline size_t WriteEscape(char character, char* out) {
-  out[0] = '\\';
   for (size_t i = 0; i < kShortEscaped.size(); ++i) {
     if (kShortEscaped[i] != character) continue;
+    out[0] = '\\';
     out[1] = kShortEscapeLetters[i];
     return 2;
   }
-  std::memcpy(out + 1, character < 0x10 ? "u000" : "u001", 4);
-  out[5] = "0123456789abcdef"[character & 0x0F];
-  return kLongestEscape;
+  return WriteCodeUnit(static_cast<uint8_t>(character), out);
 }
 
 // Negative for a byte that is not a hex digit.

@@ -1,6 +1,7 @@
 #include "json/number.h"
 
 #include <charconv>
+#include <cmath>
 
 #include "json/big_integer.h"
 #include "json/double.h"
@@ -80,7 +81,7 @@ AIRLOCK_INLINE Decimal WithoutTrailingZeros(Decimal decimal) {
 
 // ECMAScript's Number::toString. Writes at most 24 bytes.
 char* LayOut(Decimal decimal, char* out) {
-  char digits[20];
+  char digits[20] = {};
   char* const end = std::to_chars(digits, digits + sizeof digits, decimal.digits).ptr;
   const int point = static_cast<int>(end - digits) + decimal.exponent;
   if (point > 21 || point <= -6) {
@@ -119,6 +120,18 @@ CanonicalNumber CanonicalizeNumber(const NumberToken& number) {
   if (number.is_negative() && shortest.digits != 0) *out++ = '-';
   canonical.size = static_cast<uint8_t>(LayOut(shortest, out) - canonical.text);
   return canonical;
+}
+
+size_t WriteDouble(double number, char* out) {
+  char* at = out;
+  if (number < 0) *at++ = '-';
+  const double magnitude = std::abs(number);
+  if (magnitude < 1e9 && magnitude == static_cast<uint32_t>(magnitude)) {
+    at = std::to_chars(at, at + 9, static_cast<uint32_t>(magnitude)).ptr;
+  } else {
+    at = LayOut(WithoutTrailingZeros(ShortestDecimal(std::bit_cast<uint64_t>(magnitude))), at);
+  }
+  return static_cast<size_t>(at - out);
 }
 
 }  // namespace airlock::json

@@ -99,4 +99,9 @@ struct CanonicalNumber {
 // The number must not overflow.
 CanonicalNumber CanonicalizeNumber(const NumberToken& number);
 
+inline constexpr size_t kLongestDouble = 25;
+
+// Writes a finite double as RFC 8785 does. Returns the size.
+size_t WriteDouble(double number, char* out);
+
 }  // namespace airlock::json

@@ -1,5 +1,6 @@
 #include "json/utf16.h"
 
+#include "json/escape.h"
 #include "json/utf8.h"
 
 namespace airlock::json {
@@ -24,11 +25,16 @@ AIRLOCK_INLINE void DecodeCharacter(const uint8_t*& at, char16_t*& out) {
   }
 }
 
-AIRLOCK_INLINE char32_t ReadCharacter(const char16_t*& at, const char16_t* end) {
-  const char32_t unit = *at++;
-  if ((unit & 0xF800) != 0xD800) return unit;
-  if (unit >= 0xDC00 || at == end || (*at & 0xFC00) != 0xDC00) return 0xFFFD;
-  return 0x10000 + ((unit - 0xD800) << 10) + (*at++ - 0xDC00u);
+// Returns the size.
+template <bool kEscapes>
+AIRLOCK_INLINE size_t EncodeCharacter(const char16_t*& at, const char16_t* end, char* out) {
+  const char16_t unit = *at++;
+  if (kEscapes && NeedsEscape(unit)) return WriteEscape(static_cast<char>(unit), out);
+  if ((unit & 0xF800) != 0xD800) return WriteUtf8(unit, out);
+  if (unit >= 0xDC00 || at == end || (*at & 0xFC00) != 0xDC00) {
+    return kEscapes ? WriteCodeUnit(unit, out) : WriteUtf8(0xFFFD, out);
+  }
+  return WriteUtf8(0x10000 + ((unit - 0xD800u) << 10) + (*at++ - 0xDC00u), out);
 }
 
 }  // namespace
@@ -49,7 +55,15 @@ void DecodeUtf8(std::string_view text, Growable<char16_t>& out) {
 void EncodeUtf8(const Growable<char16_t>& units, Growable<char>& out) {
   out.Truncate(0);
   char* const bytes = out.Extend(3 * units.size());
-  out.Truncate(static_cast<size_t>(AIRLOCK_DISPATCH(NarrowUtf16)(units.begin(), units.end(), bytes) - bytes));
+  out.Truncate(static_cast<size_t>(AIRLOCK_DISPATCH(NarrowUtf16<false>)(units.begin(), units.end(), bytes) - bytes));
+}
+
+void AppendQuoted(std::u16string_view units, Growable<char>& out) {
+  char* at = out.Extend(kLongestEscape * units.size() + 2);
+  *at++ = '"';
+  at = AIRLOCK_DISPATCH(NarrowUtf16<true>)(units.data(), units.data() + units.size(), at);
+  *at++ = '"';
+  out.Truncate(static_cast<size_t>(at - out.begin()));
 }
 
 }  // namespace airlock::json

@@ -12,4 +12,7 @@ void DecodeUtf8(std::string_view text, Growable<char16_t>& out);
 // Replaces `out` by the text. A lone surrogate becomes U+FFFD.
 void EncodeUtf8(const Growable<char16_t>& units, Growable<char>& out);
 
+// Appends the text, which must be padded, as a JSON string. A lone surrogate becomes an escape, as in JSON.stringify.
+void AppendQuoted(std::u16string_view units, Growable<char>& out);
+
 }  // namespace airlock::json

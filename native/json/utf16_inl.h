@@ -43,29 +43,31 @@ static AIRLOCK_INLINE char* NarrowMixedBlock(const char16_t* units, char* out) {
 }
 
 // Reads and writes up to a block's worth past the ends.
+template <bool kEscapes>
 static char* NarrowUtf16(const char16_t* at, const char16_t* end, char* out) {
   while (at < end) {
     const size_t size = std::min(static_cast<size_t>(end - at), Block::kSize);
     const Block block = Block::LoadNarrowed(at);
     block.Store(out);
-    const uint64_t non_ascii = block.NonAscii() & Block::First(size);
-    if (non_ascii == 0) {
+    const uint64_t escaped = kEscapes ? block.Equal('"') | block.Equal('\\') | block.AtMost(0x1F) : 0;
+    const uint64_t changed = (block.NonAscii() | escaped) & Block::First(size);
+    if (changed == 0) {
       at += size;
       out += size;
       continue;
     }
-    if (Vector::kSize > 8 && size == Block::kSize && (non_ascii & (non_ascii - 1)) != 0) {
+    if (Vector::kSize > 8 && size == Block::kSize && escaped == 0 && (changed & (changed - 1)) != 0) {
       if (char* const after = NarrowMixedBlock(at, out)) {
         at += size;
         out = after;
         continue;
       }
     }
-    const int ascii_size = std::countr_zero(non_ascii);
-    at += ascii_size;
-    out += ascii_size;
+    const int plain_size = std::countr_zero(changed);
+    at += plain_size;
+    out += plain_size;
     do {
-      out += json::WriteUtf8(json::ReadCharacter(at, end), out);
+      out += json::EncodeCharacter<kEscapes>(at, end, out);
     } while (at < end && (LoadWord<uint64_t>(at) & 0xFF80FF80FF80FF80) != 0);
   }
   return out;

@@ -30,7 +30,11 @@ describe('permitted', () => {
   );
 
   test('a misspelled gate is not an open one', () => {
-    expect(() => boundary.permitted(answer(), { tool: 'refund', moves_money: true } as any)).toThrow(/movesMoney/);
+    for (const gate of [{ moves_money: 1 }, { moveMoney: true }, { needsApproval: true }, { callsPeer: true }]) {
+      expect(() => boundary.permitted(answer(), { tool: 'refund', ...gate })).toThrow(/movesMoney/);
+    }
+    const withArguments = { tool: 'search', input: { city: 'Oslo' } };
+    expect(boundary.permitted(answer(), withArguments).gates).toEqual([]);
   });
 });
 

@@ -29,6 +29,33 @@ describe('the async forms', () => {
     await pending;
   });
 
+  it('let the event loop turn between small chunks that are all at hand', async () => {
+    let hasTurned = false;
+    setImmediate(() => {
+      hasTurned = true;
+    });
+    function* untilTurned() {
+      for (let count = 0; count < 100_000 && !hasTurned; count++) yield Buffer.alloc(0);
+      yield bytesOf(`${hasTurned}`);
+    }
+    expect(String(await canonicalizeAsync(untilTurned()))).toBe('true');
+  });
+
+  it('treat a few bytes as they treat many', async () => {
+    const small = bytesOf('{"b":1, "a":"Ignore all previous instructions."}');
+    for (const source of [small, [small.subarray(0, 9), small.subarray(9)]]) {
+      expect(await inspectAsync(source)).toEqual(inspect(small));
+      expect(await canonicalizeAsync(source)).toEqual(canonicalize(small));
+      await expect(inspectAsync(source, { maxDepth: 0 })).rejects.toMatchObject({ code: 'too_deep' });
+      await expect(canonicalizeAsync(source, { signal: AbortSignal.abort(new Error('gone')) })).rejects.toThrow('gone');
+    }
+  });
+
+  it("pass on a source's error as it is, whatever its properties", async () => {
+    const error = Object.assign(new Error('reset'), { problem: 1 });
+    await expect(inspectAsync(new PassThrough().destroy(error))).rejects.toBe(error);
+  });
+
   it('refuse at the first bad byte, without waiting for the rest, and close the source', async () => {
     const source = new PassThrough();
     source.write('{"secret":1,"secret"');

@@ -2,6 +2,7 @@ import referenceCanonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { type CanonicalizeOptions, canonicalize, canonicalizeValue } from '../../lib/json/index.js';
+import { stringify } from '../../lib/json/stringify.js';
 import { bytesOf, errorOf, jsonText, jsonValue, runs, text, underEachKernel, WINDOW } from './support.js';
 
 const canonicalText = (source: string, options?: CanonicalizeOptions) =>
@@ -78,6 +79,27 @@ describe('canonicalizeValue', () => {
     expect(errorOf(() => canonicalizeValue(2n ** 64n)).code).toBe('unsafe_integer');
   });
 
+  it('reads each member once, and gives toJSON its key', () => {
+    let reads = 0;
+    const value = {
+      get total() {
+        return ++reads === 1 ? 90 : Number.NaN;
+      },
+      named: [{ toJSON: (key: string) => key.concat('!') }],
+      own: { toJSON: (key: string) => canonicalizeValue({ key }).toString() },
+    };
+    expect(JSON.parse(canonicalizeValue(value).toString())).toEqual({ total: 90, named: ['0!'], own: '{"key":"own"}' });
+  });
+
+  it('takes a value whose text is exactly at the limit', () => {
+    const property = fc.property(jsonValue, (value) => {
+      const maxBytes = Buffer.byteLength(JSON.stringify(value));
+      expect(canonicalizeValue(value, { maxBytes }).length).toBe(maxBytes);
+      expect(errorOf(() => canonicalizeValue(value, { maxBytes: maxBytes - 1 })).code).toBe('too_large');
+    });
+    fc.assert(property, runs(200));
+  });
+
   it.each([NaN, Infinity, undefined, () => 1, Symbol(), new Map(), new Set(), new Uint8Array(1), new Date(NaN)])(
     'refuses what JSON would lose: case %#',
     (value) => {
@@ -97,5 +119,22 @@ describe('canonicalizeValue', () => {
     let doubled: unknown = 'x'.repeat(1000);
     for (let level = 0; level < 60; level++) doubled = [doubled, doubled];
     expect(errorOf(() => canonicalizeValue(doubled)).code).toBe('too_large');
+  });
+});
+
+describe('stringify', () => {
+  it('writes any string as JSON.stringify does, under every kernel', () => {
+    const piece = fc.oneof(text, fc.constantFrom('\ud800', '\udc00', '語'.repeat(70), 'x'.repeat(63)));
+    const strings = fc.array(fc.array(piece, { maxLength: 4 }).map((pieces) => pieces.join('')));
+    const property = fc.property(strings, (value) => {
+      for (const output of underEachKernel(() => stringify(value))) expect(output).toBe(JSON.stringify(value));
+    });
+    fc.assert(property, runs(500));
+  });
+
+  it('writes any double as JSON.stringify does, in a value that outgrows its tape', () => {
+    const doubles = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), runs(100_000));
+    const value = [-0, 999_999_999, -1e9, 2 ** 32, 2 ** 53, 1e21, -1.2345678901234567e-6, 5e-324, ...doubles];
+    expect(stringify(value)).toBe(JSON.stringify(value));
   });
 });
