@@ -27,7 +27,7 @@ type Canonicalizer<Input extends unknown[]> = (
 
 interface CanonicalizeFunctions {
   canonicalize: Canonicalizer<[bytes: Uint8Array]>;
-  canonicalizeValue: Canonicalizer<[units: DataView, size: number, longStrings: string]>;
+  canonicalizeValue: Canonicalizer<[units: Uint16Array, size: number, longStrings: string]>;
   openCanonicalization(maxBytes: number, maxDepth: number, rule: number): NativeStream<Buffer>;
 }
 

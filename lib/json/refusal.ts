@@ -26,7 +26,10 @@ const PROBLEMS: readonly (readonly [JsonErrorCode, string] | undefined)[] = [
   undefined,
   ['invalid_json', 'The JSON ends before it is complete'],
   ['invalid_json', 'The input holds no JSON value'],
-  ['invalid_json', 'Expected a JSON value (JSON has no NaN, Infinity, comments, trailing commas or single quotes)'],
+  [
+    'invalid_json',
+    'Expected a JSON value (JSON has no NaN, Infinity, comments, code fences, trailing commas or single quotes)',
+  ],
   ['invalid_json', 'Expected a key in double quotes (JSON has no comments, trailing commas or single quotes)'],
   ['invalid_json', 'Expected a colon after the key'],
   ['invalid_json', 'Expected a comma or the closing bracket'],

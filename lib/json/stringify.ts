@@ -3,7 +3,7 @@ import type { JsonOptions } from './limits.js';
 import { recordValue } from './value-tape.js';
 
 interface StringifyFunctions {
-  stringify(units: DataView, size: number, longStrings: string): string;
+  stringify(units: Uint16Array, size: number, longStrings: string): string;
 }
 
 /** JSON text for a value, with its keys in their own order. It refuses what `recordValue` does. */

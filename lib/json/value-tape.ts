@@ -6,8 +6,8 @@ import type { JsonErrorCode } from './refusal.js';
 
 /** Its layout is described in native/json/value_tape.h. */
 export interface ValueTape {
-  readonly units: DataView;
-  /** How many bytes of `units` are in use. */
+  readonly units: Uint16Array;
+  /** How many of `units` are in use. */
   readonly size: number;
   readonly longStrings: string;
   /** Usually a little over the size of its JSON. */
@@ -19,27 +19,36 @@ const DEEPEST_VALUE = 1000;
 /** Copying a longer string costs more than joining it to the others. */
 const LONGEST_SHORT_STRING = 16;
 const LONGEST_NUMBER = 25;
-/** Room for any one item, and after it for the padding that the addon reads. */
-const MARGIN_BYTES = 256;
-const FIRST_BYTES = 16 * 1024;
-const MOST_KEPT_BYTES = 2 ** 20;
+/** Kept after each value and opening bracket. It holds a key and a value, and the padding that the addon reads. */
+const MARGIN_UNITS = 128;
+const FIRST_UNITS = 8 * 1024;
+const MOST_KEPT_UNITS = 2 ** 19;
 
 const NUMBER = 0;
 const SHORT_STRING = 1;
 const LONG_STRING = 2;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+
+const double = new Float64Array(1);
+const unitsOfDouble = new Uint16Array(double.buffer);
 
 /** Taken while a walk runs, since a getter or `toJSON` may start another. */
-let spareUnits: DataView | undefined;
+let spareUnits: Uint16Array | undefined;
 
 /**
  * As in JSON.stringify, `toJSON` is honoured and a property that is undefined is left out. Unlike there, a BigInt keeps
  * its digits, and whatever else would be lost or changed is refused. The tape is good until the next call.
  */
 export function recordValue(value: unknown, options: JsonOptions | undefined): ValueTape {
-  const recorder = new Recorder(spareUnits ?? new DataView(new ArrayBuffer(FIRST_BYTES)), maxBytesOf(options));
+  const recorder = new Recorder(spareUnits ?? new Uint16Array(FIRST_UNITS), maxBytesOf(options));
   spareUnits = undefined;
   const fault = recorder.add(value, '', Math.min(maxDepthOf(options), DEEPEST_VALUE));
-  if (recorder.capacity <= MOST_KEPT_BYTES) spareUnits = recorder.units;
+  if (recorder.units.length <= MOST_KEPT_UNITS) spareUnits = recorder.units;
   if (fault === undefined) return recorder;
   const path = formatPath(fault.steps.reverse(), options?.declaredKeys);
   const place = path === '' || fault.code !== 'unsupported_value' ? '' : ` (${path})`;
@@ -53,76 +62,67 @@ interface Fault {
   readonly steps: PathStep[];
 }
 
-function unsupported(what: string): Fault {
-  return { code: 'unsupported_value', cause: `JSON cannot hold ${what}`, steps: [] };
+function faultOf(code: JsonErrorCode, cause: string): Fault {
+  return { code, cause, steps: [] };
 }
 
+function unsupported(what: string): Fault {
+  return faultOf('unsupported_value', `JSON cannot hold ${what}`);
+}
+
+/** No member is #private, since V8 checks the class at each use of one, and here that is much of the work. */
 class Recorder implements ValueTape {
-  units: DataView;
-  capacity: number;
+  units: Uint16Array;
   size = 0;
   longStrings = '';
-  readonly #maxBytes: number;
-  /** Checked as it grows, since a small value that repeats its parts can be huge as text. */
-  #leastBytes = 0;
-  #numbers = 0;
+  private readonly maxBytes: number;
+  /** With `size`, the least that the JSON will need. A small value that repeats its parts can be huge as text. */
+  private bytesBesideSize = 0;
+  private numbers = 0;
 
-  constructor(units: DataView, maxBytes: number) {
+  constructor(units: Uint16Array, maxBytes: number) {
     this.units = units;
-    this.capacity = units.byteLength;
-    this.#maxBytes = maxBytes;
+    this.maxBytes = maxBytes;
   }
 
   /** Leaves room for some escapes and characters of several bytes. */
   get likelyBytes(): number {
-    return this.#leastBytes + (this.#leastBytes >> 3) + this.#numbers * LONGEST_NUMBER;
+    const leastBytes = this.size + this.bytesBesideSize;
+    return leastBytes + (leastBytes >> 3) + this.numbers * LONGEST_NUMBER;
   }
 
   add(given: unknown, key: string | number, depthLeft: number): Fault | undefined {
     const value = typeof given === 'object' && given !== null ? afterToJson(given, key) : given;
-    if (typeof value === 'string') this.#addString(value);
-    else if (typeof value === 'number') {
-      if (!Number.isFinite(value)) return unsupported('NaN or an infinity');
-      this.#addNumber(value);
-    } else if (value === null || typeof value === 'boolean' || typeof value === 'bigint') this.#addAscii(`${value}`);
-    else {
-      const fault = this.#addContainer(value, depthLeft);
-      if (fault !== undefined) return fault;
-    }
-    if (this.#leastBytes <= this.#maxBytes) return undefined;
-    return { code: 'too_large', cause: 'The value is larger than the limit', steps: [] };
+    let fault: Fault | undefined;
+    if (typeof value === 'string') this.addString(value);
+    else if (typeof value === 'number' && Number.isFinite(value)) this.addNumber(value);
+    else if (typeof value !== 'object' || value === null) fault = this.addOther(value);
+    else if (depthLeft === 0)
+      fault = faultOf('too_deep', 'The value contains itself, or is nested deeper than the limit');
+    else fault = Array.isArray(value) ? this.addArray(value, depthLeft - 1) : this.addObject(value, depthLeft - 1);
+    if (fault !== undefined) return fault;
+    this.keepMargin();
+    return this.isOverLimit() ? faultOf('too_large', 'The value is larger than the limit') : undefined;
   }
 
-  #addContainer(value: unknown, depthLeft: number): Fault | undefined {
-    if (typeof value !== 'object') return unsupported(`a value of type ${typeof value}`);
-    if (depthLeft === 0) {
-      return { code: 'too_deep', cause: 'The value contains itself, or is nested deeper than the limit', steps: [] };
-    }
-    return Array.isArray(value)
-      ? this.#addArray(value, depthLeft - 1)
-      : this.#addObject(value as object, depthLeft - 1);
-  }
-
-  #addArray(array: readonly unknown[], depthLeft: number): Fault | undefined {
-    this.#addCharacter('[');
+  private addArray(array: readonly unknown[], depthLeft: number): Fault | undefined {
+    this.addUnitWithRoom(OPEN_ARRAY);
     for (let index = 0; index < array.length; index++) {
-      if (index > 0) this.#addCharacter(',');
+      if (index > 0) this.units[this.size++] = COMMA;
       const fault = this.add(array[index], index, depthLeft);
       fault?.steps.push(index);
       if (fault !== undefined) return fault;
     }
-    this.#addCharacter(']');
+    this.units[this.size++] = CLOSE_ARRAY;
     return undefined;
   }
 
-  #addObject(object: object, depthLeft: number): Fault | undefined {
-    if (
-      Object.getPrototypeOf(object) !== Object.prototype &&
-      Object.prototype.toString.call(object) !== '[object Object]'
-    ) {
+  private addObject(object: object, depthLeft: number): Fault | undefined {
+    const isPlain = Object.prototype.toString.call(object) === '[object Object]';
+    if (!isPlain && Object.getPrototypeOf(object) !== Object.prototype) {
       return unsupported('a Map, Set, typed array or other built-in object');
     }
-    this.#addCharacter('{');
+    this.addUnitWithRoom(OPEN_OBJECT);
     let position = 0;
     // In this form V8 reads each member by its place in the object, with no look-up and no array of keys.
     for (const key in object) {
@@ -130,65 +130,75 @@ class Recorder implements ValueTape {
       if (!Object.prototype.hasOwnProperty.call(object, key)) continue;
       const member = (object as Record<string, unknown>)[key];
       if (member === undefined) continue;
-      if (position > 0) this.#addCharacter(',');
-      this.#addString(key);
-      this.#addCharacter(':');
+      if (position > 0) this.units[this.size++] = COMMA;
+      this.addString(key);
+      this.units[this.size++] = COLON;
       const fault = this.add(member, key, depthLeft);
       fault?.steps.push({ key, position });
       if (fault !== undefined) return fault;
       position++;
     }
-    this.#addCharacter('}');
+    this.units[this.size++] = CLOSE_OBJECT;
     return undefined;
   }
 
-  #addString(text: string): void {
+  private addString(text: string): void {
     const { length } = text;
-    this.#leastBytes += length + 2;
-    if (length > LONGEST_SHORT_STRING) {
-      const at = this.#addMark(LONG_STRING, 4);
-      this.units.setUint32(at, length, true);
-      if (this.#leastBytes <= this.#maxBytes) this.longStrings += text;
+    const { units, size } = this;
+    units[size + 1] = length;
+    if (length <= LONGEST_SHORT_STRING) {
+      units[size] = SHORT_STRING;
+      for (let index = 0; index < length; index++) units[size + 2 + index] = text.charCodeAt(index);
+      this.size = size + 2 + length;
       return;
     }
-    const at = this.#addMark(SHORT_STRING, 2 + 2 * length);
-    const { units } = this;
-    units.setUint16(at, length, true);
-    for (let index = 0; index < length; index++) units.setUint16(at + 2 + 2 * index, text.charCodeAt(index), true);
+    units[size] = LONG_STRING;
+    units[size + 2] = length >>> 16;
+    this.size = size + 3;
+    this.bytesBesideSize += length - 1;
+    if (!this.isOverLimit()) this.longStrings += text;
   }
 
-  #addNumber(number: number): void {
-    this.#leastBytes++;
-    this.#numbers++;
-    const at = this.#addMark(NUMBER, 8);
-    this.units.setFloat64(at, number, true);
+  private addNumber(number: number): void {
+    const { units, size } = this;
+    double[0] = number;
+    units[size] = NUMBER;
+    units[size + 1] = unitsOfDouble[0] as number;
+    units[size + 2] = unitsOfDouble[1] as number;
+    units[size + 3] = unitsOfDouble[2] as number;
+    units[size + 4] = unitsOfDouble[3] as number;
+    this.size = size + 5;
+    this.bytesBesideSize -= 4;
+    this.numbers++;
   }
 
-  #addAscii(text: string): void {
-    this.#leastBytes += text.length;
-    for (let index = 0; index < text.length; index++) this.#addMark(text.charCodeAt(index), 0);
+  private addOther(value: unknown): Fault | undefined {
+    if (value !== null && typeof value !== 'boolean' && typeof value !== 'bigint') {
+      return unsupported(typeof value === 'number' ? 'NaN or an infinity' : `a value of type ${typeof value}`);
+    }
+    const text = `${value}`;
+    for (let index = 0; index < text.length; index++) this.addUnitWithRoom(text.charCodeAt(index));
+    return undefined;
   }
 
-  #addCharacter(character: string): void {
-    this.#leastBytes++;
-    this.#addMark(character.charCodeAt(0), 0);
+  private addUnitWithRoom(unit: number): void {
+    this.keepMargin();
+    this.units[this.size++] = unit;
   }
 
-  /** Gives the place for the bytes that follow the mark. */
-  #addMark(mark: number, followingBytes: number): number {
-    const at = this.size;
-    if (at + MARGIN_BYTES > this.capacity) this.#grow();
-    this.units.setUint16(at, mark, true);
-    this.size = at + 2 + followingBytes;
-    return at + 2;
+  private keepMargin(): void {
+    if (this.size + MARGIN_UNITS > this.units.length) this.units = doubled(this.units);
   }
 
-  #grow(): void {
-    this.capacity *= 2;
-    const grown = new Uint8Array(this.capacity);
-    grown.set(new Uint8Array(this.units.buffer));
-    this.units = new DataView(grown.buffer);
+  private isOverLimit(): boolean {
+    return this.size + this.bytesBesideSize > this.maxBytes;
   }
+}
+
+function doubled(units: Uint16Array): Uint16Array {
+  const grown = new Uint16Array(2 * units.length);
+  grown.set(units);
+  return grown;
 }
 
 function afterToJson(value: object, key: string | number): unknown {

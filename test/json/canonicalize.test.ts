@@ -132,6 +132,15 @@ describe('stringify', () => {
     fc.assert(property, runs(500));
   });
 
+  it('writes runs of brackets, keys and digits that are longer than the margin of its tape', () => {
+    let nested: unknown = 10n ** 20_000n;
+    for (let level = 0; level < 900; level++) nested = level < 300 ? [nested] : { 'sixteen letters!': nested };
+    const expected = `${'{"sixteen letters!":'.repeat(600)}${'['.repeat(300)}${10n ** 20_000n}${']'.repeat(300)}${'}'.repeat(600)}`;
+    // An earlier call may have left a tape that has grown, so this starts while another holds it.
+    const outer = { toJSON: () => stringify(nested, { maxDepth: 1000 }) };
+    expect(JSON.parse(stringify(outer))).toBe(expected);
+  });
+
   it('writes any double as JSON.stringify does, in a value that outgrows its tape', () => {
     const doubles = fc.sample(fc.double({ noNaN: true, noDefaultInfinity: true }), runs(100_000));
     const value = [-0, 999_999_999, -1e9, 2 ** 32, 2 ** 53, 1e21, -1.2345678901234567e-6, 5e-324, ...doubles];
