@@ -1,7 +1,9 @@
 import { A2A_KEYS } from '../a2a/keys.js';
 import { AirlockError } from '../json/error.js';
-import type { JsonOptions } from '../json/limits.js';
+import { DEFAULT_MAX_DEPTH, type JsonOptions } from '../json/limits.js';
+import type { DeclaredKeys } from '../json/path.js';
 import { CODES, type Code, prepareScreen, type ScreenOptions, type Strength } from '../json/screen.js';
+import { DEEPEST_VALUE } from '../json/value-tape.js';
 import { type Permission, type ProposedAction, permit } from './action.js';
 import { CLASSIFIER_TIMEOUT_MS, type Classifier, classify } from './classifier.js';
 import { type ContentSource, PeerContent, type Reading } from './content.js';
@@ -16,7 +18,7 @@ export interface PeerBoundaryOptions extends ScreenOptions, Pick<JsonOptions, 'm
   readonly policy?: PeerTrustPolicy;
   readonly redaction?: RedactionOptions;
   /** Keys of your own schema that paths may show, beside those of A2A. */
-  readonly declaredKeys?: readonly string[] | ReadonlySet<string>;
+  readonly declaredKeys?: DeclaredKeys;
   /** With one, only `containAsync` can be used. */
   readonly classifier?: Classifier;
   readonly classifierTimeoutMs?: number;
@@ -72,7 +74,7 @@ export class PeerBoundary {
     this.#classifierTimeoutMs = checkCount('classifierTimeoutMs', timeoutMs, 2 ** 31 - 1);
     this.#settings = {
       maxBytes: checkCount('maxBytes', options.maxBytes ?? MAX_ANSWER_BYTES, 64 * 2 ** 20),
-      maxDepth: checkCount('maxDepth', options.maxDepth ?? 256, 1000),
+      maxDepth: checkCount('maxDepth', options.maxDepth ?? DEFAULT_MAX_DEPTH, DEEPEST_VALUE),
       declaredKeys: new Set([...A2A_KEYS, ...declaredKeys]),
       redaction: prepareRedaction(redaction),
       screen: prepareScreen(options),

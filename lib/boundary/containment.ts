@@ -1,6 +1,6 @@
 import type { ContentSource } from './content.js';
 import { ContainmentError, type ContainmentField } from './errors.js';
-import { checkKeys, checkName, invalidOption } from './options.js';
+import { checkKeys, checkName, checkObject, invalidOption } from './options.js';
 
 export interface Authority {
   readonly tenant: string;
@@ -41,7 +41,7 @@ export class Containment implements Authority {
       allowlist = this.allowlist,
       directives = this.directives,
       ...others
-    } = proposed;
+    } = checkObject('A proposal', proposed);
     // The proposal may be the peer's own object, so its keys are not repeated.
     if (Object.keys(others).length > 0) throw invalidOption(`A proposal takes only: ${FIELDS.join(', ')}.`);
     const next = new Containment({ tenant, principal, allowlist, directives });

@@ -4,9 +4,15 @@ export function invalidOption(message: string): AirlockError<'invalid_option'> {
   return new AirlockError('invalid_option', message);
 }
 
+/** A Map, a function or a promise that was not awaited has no keys, so it would pass for an empty object. */
+export function checkObject<Value extends object>(name: string, value: Value): Value {
+  if (Object.prototype.toString.call(value) === '[object Object]') return value;
+  throw invalidOption(`${name} must be an object of names and values.`);
+}
+
 /** A misspelled setting would otherwise fall back to its default without a word. */
 export function checkKeys(name: string, options: object, known: readonly string[]): void {
-  if (typeof options !== 'object' || options === null) throw invalidOption(`${name} must be an object.`);
+  checkObject(name, options);
   const unknown = Object.keys(options).find((key) => !known.includes(key));
   if (unknown !== undefined) throw invalidOption(`${name} has no "${unknown}". It takes: ${known.join(', ')}.`);
 }

@@ -1,5 +1,5 @@
 import type { Strength } from '../json/screen.js';
-import { checkKeys, invalidOption } from './options.js';
+import { checkKeys, checkObject, invalidOption } from './options.js';
 
 /** Mildest first. */
 export const TRUST_DECISIONS = Object.freeze(['annotate', 'truncate', 'refuse'] as const);
@@ -23,7 +23,8 @@ export function preparePolicy(policy: PeerTrustPolicy): (peer: string) => Decisi
   checkKeys('policy', policy, ['onSuspicion', 'perPeer']);
   const { onSuspicion = 'annotate', perPeer = {} } = policy;
   const usual = decisionsOf('policy.onSuspicion', onSuspicion);
-  const entries: [string, OnSuspicion][] = perPeer instanceof Map ? [...perPeer] : Object.entries(perPeer);
+  const entries: [string, OnSuspicion][] =
+    perPeer instanceof Map ? [...perPeer] : Object.entries(checkObject('policy.perPeer', perPeer));
   const byPeer = new Map(entries.map(([peer, setting]) => [peer, decisionsOf(`policy.perPeer.${peer}`, setting)]));
   return (peer) => byPeer.get(peer) ?? usual;
 }

@@ -1,4 +1,4 @@
-import { extendPath, extendWholePath, type PathStep } from './path.js';
+import { type DeclaredKeys, extendPath, extendWholePath, type PathStep } from './path.js';
 import { type Code, codesOf, type Strength } from './screen-types.js';
 
 /** Everything recognised that starts in one key or string. */
@@ -23,7 +23,7 @@ export function readFindings(findings: readonly NativeFinding[]): Finding[] {
 }
 
 /** Findings whose paths are fit for errors, logs and receipts. */
-export function readSafeFindings(findings: readonly NativeFinding[], declaredKeys?: ReadonlySet<string>): Finding[] {
+export function readSafeFindings(findings: readonly NativeFinding[], declaredKeys?: DeclaredKeys): Finding[] {
   return read(findings, (path, step) => extendPath(path, step, declaredKeys));
 }
 

@@ -1,4 +1,5 @@
 import { AirlockError } from './error.js';
+import type { DeclaredKeys } from './path.js';
 
 export interface JsonOptions {
   /** Default 64 MiB. Nothing over 500 MiB is read, whatever this says. */
@@ -6,11 +7,11 @@ export interface JsonOptions {
   /** How many arrays and objects may be open at once. Default 256. */
   readonly maxDepth?: number | undefined;
   /** Keys that an error's path may show. Any other is peer text, and shows as its position. */
-  readonly declaredKeys?: ReadonlySet<string> | undefined;
+  readonly declaredKeys?: DeclaredKeys | undefined;
 }
 
 const DEFAULT_MAX_BYTES = 64 * 2 ** 20;
-const DEFAULT_MAX_DEPTH = 256;
+export const DEFAULT_MAX_DEPTH: number = 256;
 /** The addon's own ceiling on size. No document can be deeper than it is long. */
 const CEILING = 500 * 2 ** 20;
 

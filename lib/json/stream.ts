@@ -69,11 +69,16 @@ async function feed<Result>(
     };
     // Bytes are copied before any await, so that the result is of them as they were at the call.
     if (ArrayBuffer.isView(source)) await advance(source);
-    else for await (const chunk of source) await advance(chunk);
+    else for await (const chunk of checkIterable(source)) await advance(chunk);
     return totalBytes <= INLINE_BYTES ? advanceStream(stream) : await advanceStreamOnPool(stream);
   } catch (thrown) {
     throw explainRefusal(thrown, options);
   } finally {
     closeStream(stream);
   }
+}
+
+function checkIterable<Source>(source: Source): Source {
+  if (Symbol.asyncIterator in Object(source) || Symbol.iterator in Object(source)) return source;
+  throw new TypeError('Expected a Buffer or Uint8Array, or a stream of them.');
 }

@@ -15,7 +15,7 @@ export interface ValueTape {
 }
 
 /** The walk recurses, so a value's depth has a ceiling that the stack can hold. */
-const DEEPEST_VALUE = 1000;
+export const DEEPEST_VALUE: number = 1000;
 /** Copying a longer string costs more than joining it to the others. */
 const LONGEST_SHORT_STRING = 16;
 const LONGEST_NUMBER = 25;
@@ -138,6 +138,7 @@ class Recorder implements ValueTape {
       if (fault !== undefined) return fault;
       position++;
     }
+    if (position === 0 && hidesItsState(object)) return unsupported('an instance with no properties of its own');
     this.units[this.size++] = CLOSE_OBJECT;
     return undefined;
   }
@@ -199,6 +200,12 @@ function doubled(units: Uint16Array): Uint16Array {
   const grown = new Uint16Array(2 * units.length);
   grown.set(units);
   return grown;
+}
+
+/** What it holds is private or inherited. A plain object's prototype, in any realm, has no prototype itself. */
+function hidesItsState(object: object): boolean {
+  const prototype = Object.getPrototypeOf(object);
+  return prototype !== null && Object.getPrototypeOf(prototype) !== null && Object.keys(object).length === 0;
 }
 
 function afterToJson(value: object, key: string | number): unknown {

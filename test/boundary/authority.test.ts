@@ -47,6 +47,12 @@ describe('hold', () => {
   };
   const containment = new Containment(authority);
 
+  test('a proposal that is no plain object is not taken for an empty one', () => {
+    for (const proposal of [Promise.resolve({ allowlist: [] }), new Map([['allowlist', []]]), null]) {
+      expect(() => containment.hold(proposal as any, answer().source())).toThrow(/A proposal must be an object/);
+    }
+  });
+
   test('an answer can narrow the allowlist, and not widen it again', () => {
     const narrowed = containment.hold({ allowlist: ['search'] }, answer().source());
     expect({ ...narrowed }).toEqual({ ...authority, allowlist: ['search'] });

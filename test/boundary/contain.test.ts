@@ -308,3 +308,13 @@ describe('an answer that cannot be read', () => {
     expect(() => contain(1, usual, ' ')).toThrow(/peer/);
   });
 });
+
+test.each([
+  Promise.resolve({ onSuspicion: 'refuse' }),
+  new Map([['onSuspicion', 'refuse']]),
+  { perPeer: () => 'refuse' },
+  { perPeer: ['refuse'] },
+  { perPeer: null },
+])('a policy that would be read as empty is refused: case %#', (policy) => {
+  expect(() => new PeerBoundary({ policy } as any)).toThrow(expect.objectContaining({ code: 'invalid_option' }));
+});

@@ -74,6 +74,7 @@ describe('the async forms', () => {
     await expect(inspectAsync(document.subarray(0, -1))).rejects.toMatchObject({ code: 'invalid_json' });
     await expect(inspectAsync(new PassThrough().destroy(new Error('reset')))).rejects.toThrow('reset');
     await expect(inspectAsync(Readable.from(['{}']))).rejects.toThrow(/Buffer or Uint8Array/);
+    await expect(inspectAsync(new Response().body!)).rejects.toThrow(/or a stream of them/);
     await expect(canonicalizeAsync(document, { maxDepth: -1 })).rejects.toMatchObject({ code: 'invalid_option' });
   });
 

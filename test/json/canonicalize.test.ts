@@ -1,3 +1,4 @@
+import { runInNewContext } from 'node:vm';
 import referenceCanonicalize from 'canonicalize';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -89,6 +90,21 @@ describe('canonicalizeValue', () => {
       own: { toJSON: (key: string) => canonicalizeValue({ key }).toString() },
     };
     expect(JSON.parse(canonicalizeValue(value).toString())).toEqual({ total: 90, named: ['0!'], own: '{"key":"own"}' });
+  });
+
+  it('refuses an instance that hides all its state, and shows the keys of a list in the path', () => {
+    class Fare {
+      readonly #total = 90;
+      get total() {
+        return this.#total;
+      }
+    }
+    for (const fare of [new Fare(), Object.create({ total: 90 })]) {
+      const error = errorOf(() => canonicalizeValue({ fare }, { declaredKeys: ['fare'] }));
+      expect(error).toMatchObject({ code: 'unsupported_value', path: 'fare' });
+    }
+    const empty = [{}, Object.create(null), runInNewContext('({})'), Object.assign(new Fare(), { note: undefined })];
+    expect(canonicalizeValue(empty).toString()).toBe('[{},{},{},{}]');
   });
 
   it('takes a value whose text is exactly at the limit', () => {

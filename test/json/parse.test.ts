@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { serialize } from 'node:v8';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { canonicalize, parse } from '../../lib/json/index.js';
@@ -145,4 +146,10 @@ describe('paths', () => {
     const paths = [...places.map(formatWholePath), formatPath([member('a')])];
     expect(new Set(paths).size).toBe(paths.length);
   });
+});
+
+it('gives a Latin-1 string in one byte a character, whatever else the document holds', () => {
+  const texts = ['café au lait '.repeat(20), 'one line\nand another '.repeat(20), '42 € '.repeat(50)];
+  const parsed = parse(bytesOf(JSON.stringify(texts))) as string[];
+  expect(parsed.map((text) => Math.round(serialize(text).length / text.length))).toEqual([1, 1, 2]);
 });
