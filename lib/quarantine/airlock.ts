@@ -69,7 +69,7 @@ function prepareFor({ signers }: Setup): void {
 export class Airlock extends SingleStages {
   readonly #source: SetupSource;
   readonly #door: Door;
-  readonly #heldBytes: HeldBytes = { total: 0 };
+  readonly #heldBytes: HeldBytes = { unfinished: 0, working: 0 };
   #reloading: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 

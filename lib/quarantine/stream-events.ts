@@ -17,9 +17,12 @@ export interface StreamDenial extends Denial {
 /** `event` counts from 0. An artifact has the number of its last chunk. */
 export type StreamOutcome = (Admitted | StreamDenial) & { readonly event: number };
 
-/** The bytes of unfinished artifacts, over all the streams of one airlock. */
+/** Over all the streams of one airlock. */
 export interface HeldBytes {
-  total: number;
+  /** Of unfinished artifacts. */
+  unfinished: number;
+  /** Of events that are being stored or decided. */
+  working: number;
 }
 
 export interface StreamStages {
@@ -74,7 +77,7 @@ export class EventDecider {
     const budget = this.#stages.gate.settings.max_queued_bytes;
     if (this.#heldBytes > budget / 2)
       return deny('stream_limit', 'Unfinished artifacts take over half of max_queued_bytes');
-    return this.#heldBytes > 0 && this.#stages.heldBytes.total > budget ? deny('overloaded') : undefined;
+    return this.#heldBytes > 0 && this.#stages.heldBytes.unfinished > budget ? deny('overloaded') : undefined;
   }
 
   takeUnfinished(): StoredEvent[][] {
@@ -83,7 +86,7 @@ export class EventDecider {
 
   #hold(bytes: number): void {
     this.#heldBytes += bytes;
-    this.#stages.heldBytes.total += bytes;
+    this.#stages.heldBytes.unfinished += bytes;
   }
 
   #take(key: string): StoredEvent[] {

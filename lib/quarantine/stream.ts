@@ -19,11 +19,12 @@ export interface StreamParts extends StreamStages {
 /** An event that has been read, and whose outcomes the caller has not had yet. */
 interface InFlight {
   readonly cost: number;
-  readonly outcomes: Promise<Promise<StreamOutcome>[]>;
+  readonly outcomes: Promise<StreamOutcome[]>;
 }
 
-/** A stream reads ahead by its share of `max_queued_bytes`, so that this many can do so at once. */
-const STREAMS_IN_THE_QUEUE = 256;
+/** How much of `max_queued_bytes` one stream may read ahead, and all together, so that it never causes an overload. */
+const SHARE_OF_ONE = 1 / 256;
+const SHARE_OF_ALL = 1 / 8;
 const ENDED_STATES: ReadonlySet<unknown> = new Set(['completed', 'failed', 'canceled', 'rejected']);
 
 /** More may follow a message, or a task that waits for input. Nothing can follow an error, or a task that has ended. */
@@ -44,6 +45,7 @@ export class StreamAdmission {
   readonly #source = new BoundedSource();
   readonly #inFlight: InFlight[] = [];
   #inFlightBytes = 0;
+  #lastPlaced: Promise<unknown> = Promise.resolve();
   /** Stored after the stream had failed or been left. */
   readonly #stranded: StoredEvent[] = [];
   #reader: 'reading' | 'full' | 'done' = 'reading';
@@ -68,7 +70,7 @@ export class StreamAdmission {
     } finally {
       this.#stop();
       await reading;
-      for (const { outcomes } of this.#inFlight) await Promise.all(await outcomes);
+      for (const { outcomes } of this.#inFlight) await outcomes;
       await this.#decider.reject([...this.#stranded, ...this.#decider.takeUnfinished().flat()]);
     }
     if (fault !== undefined) yield streamFault(fault, this.#last?.taskId, this.#events);
@@ -81,7 +83,7 @@ export class StreamAdmission {
       if (next !== undefined) {
         const outcomes = await next.outcomes;
         if (this.#limits.signal?.aborted) return deny('aborted');
-        for (const outcome of outcomes) yield await outcome;
+        yield* outcomes;
         this.#inFlightBytes -= next.cost;
         this.#onRoom?.();
       } else if (this.#reader !== 'full' && endsStream(this.#last)) {
@@ -98,22 +100,14 @@ export class StreamAdmission {
   /** Never rejects. Gives what stopped it before the end of the source. */
   async #read(source: AsyncIterable<Uint8Array>): Promise<Denial | undefined> {
     const { maxEvents } = this.#limits;
-    const maxBytes = this.#parts.gate.settings.max_queued_bytes / STREAMS_IN_THE_QUEUE;
     let count = 0;
-    let previous: Promise<unknown> = Promise.resolve();
     try {
       for await (const events of sseEvents(this.#source.read(source, this.#limits), this.#parts)) {
         for (const raw of events) {
           if (count++ === maxEvents) return deny('stream_limit', `The stream has over maxEvents, ${maxEvents}`);
-          while (this.#inFlightBytes >= maxBytes && !this.#isStopped) await this.#room();
+          while (!this.#hasRoom() && !this.#isStopped) await this.#room();
           if (this.#isStopped) return undefined;
-          const stored = this.#parts.quarantine(raw).catch(denialOf);
-          const outcomes = previous.then(async () => this.#place(await stored));
-          const cost = raw.length + CALL_OVERHEAD_BYTES;
-          previous = outcomes;
-          this.#inFlight.push({ cost, outcomes });
-          this.#inFlightBytes += cost;
-          this.#onEvent?.();
+          this.#start(raw);
         }
       }
       return undefined;
@@ -123,6 +117,27 @@ export class StreamAdmission {
       this.#reader = 'done';
       this.#onEvent?.();
     }
+  }
+
+  #start(raw: Buffer): void {
+    const { quarantine, heldBytes } = this.#parts;
+    const cost = raw.length + CALL_OVERHEAD_BYTES;
+    const stored = quarantine(raw).catch(denialOf);
+    const placed = this.#lastPlaced.then(async () => this.#place(await stored));
+    const outcomes = placed.then((decisions) => Promise.all(decisions)).finally(() => (heldBytes.working -= cost));
+    this.#lastPlaced = placed;
+    this.#inFlight.push({ cost, outcomes });
+    this.#inFlightBytes += cost;
+    heldBytes.working += cost;
+    this.#onEvent?.();
+  }
+
+  /** There is always room for one event. */
+  #hasRoom(): boolean {
+    const { gate, heldBytes } = this.#parts;
+    const budget = gate.settings.max_queued_bytes;
+    if (this.#inFlightBytes === 0) return true;
+    return this.#inFlightBytes < budget * SHARE_OF_ONE && heldBytes.working < budget * SHARE_OF_ALL;
   }
 
   async #room(): Promise<void> {

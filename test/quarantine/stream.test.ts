@@ -187,6 +187,18 @@ test('a message that comes late after another is not lost', async () => {
   expect(outcomes).toMatchObject([{ outcome: 'PASS' }, { outcome: 'PASS' }]);
 });
 
+test('many busy streams wait their turn, and do not overload the queue by reading ahead', async () => {
+  const airlock = await fixture.another({ settings: { ...fixture.setup.settings, max_queued_bytes: 4 << 20 } });
+  const body = sse(...Array(6).fill(status('WORKING')), status('COMPLETED'));
+  const seen = new Set<string>();
+  await Promise.all(
+    Array.from({ length: 400 }, async () => {
+      for await (const { outcome } of airlock.admitStream(inPieces(body), IDENTITY)) seen.add(outcome);
+    }),
+  );
+  expect([...seen]).toEqual(['PASS']);
+});
+
 test('a pushed chunk is screened with what came before it, in any process', async () => {
   const identity = { ...IDENTITY, workScope: randomUUID() };
   const push = async (text: string, artifactId?: string) =>
