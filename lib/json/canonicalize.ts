@@ -27,7 +27,7 @@ type Canonicalizer<Input extends unknown[]> = (
 
 interface CanonicalizeFunctions {
   canonicalize: Canonicalizer<[bytes: Uint8Array]>;
-  canonicalizeValue: Canonicalizer<[units: Uint16Array, size: number, longStrings: string]>;
+  canonicalizeValue: Canonicalizer<[units: Uint16Array, longStrings: string]>;
   openCanonicalization(maxBytes: number, maxDepth: number, rule: number): NativeStream<Buffer>;
 }
 
@@ -42,8 +42,8 @@ export function canonicalize(bytes: Uint8Array, options?: CanonicalizeOptions): 
 
 /** The RFC 8785 form of a JavaScript value. What JSON cannot hold, such as NaN or a Map, is refused, never changed. */
 export function canonicalizeValue(value: unknown, options?: CanonicalizeOptions): Buffer {
-  const { likelyBytes, units, size, longStrings } = recordValue(value, options);
-  return run(addon<CanonicalizeFunctions>().canonicalizeValue, likelyBytes, options, units, size, longStrings);
+  const { likelyBytes, units, longStrings } = recordValue(value, options);
+  return run(addon<CanonicalizeFunctions>().canonicalizeValue, likelyBytes, options, units, longStrings);
 }
 
 function run<Input extends unknown[]>(

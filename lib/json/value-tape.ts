@@ -7,8 +7,6 @@ import type { JsonErrorCode } from './refusal.js';
 /** Its layout is described in native/json/value_tape.h. */
 export interface ValueTape {
   readonly units: Uint16Array;
-  /** How many of `units` are in use. */
-  readonly size: number;
   readonly longStrings: string;
   /** Usually a little over the size of its JSON. */
   readonly likelyBytes: number;
@@ -27,6 +25,7 @@ const MOST_KEPT_UNITS = 2 ** 19;
 const NUMBER = 0;
 const SHORT_STRING = 1;
 const LONG_STRING = 2;
+const END = 3;
 const OPEN_ARRAY = 0x5b;
 const CLOSE_ARRAY = 0x5d;
 const OPEN_OBJECT = 0x7b;
@@ -49,6 +48,7 @@ export function recordValue(value: unknown, options: JsonOptions | undefined): V
   spareUnits = undefined;
   const fault = recorder.add(value, '', Math.min(maxDepthOf(options), DEEPEST_VALUE));
   if (recorder.units.length <= MOST_KEPT_UNITS) spareUnits = recorder.units;
+  recorder.units[recorder.size] = END;
   if (fault === undefined) return recorder;
   const path = formatPath(fault.steps.reverse(), options?.declaredKeys);
   const place = path === '' || fault.code !== 'unsupported_value' ? '' : ` (${path})`;

@@ -49,11 +49,11 @@ Napi::Value CanonicalizeBytes(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value CanonicalizeValue(const Napi::CallbackInfo& info) {
-  return Canonicalize<ValueCanonicalWriter>(info, TextView(info[4], info[5], info[6]).view());
+  return Canonicalize<ValueCanonicalWriter>(info, TextView(info[4], info[5]).view());
 }
 
 Napi::Value Stringify(const Napi::CallbackInfo& info) {
-  return Utf8String(info.Env(), TextView(info[0], info[1], info[2]).view());
+  return Utf8String(info.Env(), TextView(info[0], info[1]).view());
 }
 
 }  // namespace

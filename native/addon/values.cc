@@ -49,17 +49,15 @@ TextView::TextView(Napi::Value value) : bytes_(LoadState::Get<TextBuffers>(value
   units.Reset();
 }
 
-TextView::TextView(Napi::Value tape, Napi::Value tape_size, Napi::Value long_strings)
-    : bytes_(LoadState::Get<TextBuffers>(tape.Env()).bytes) {
+TextView::TextView(Napi::Value tape, Napi::Value long_strings) : bytes_(LoadState::Get<TextBuffers>(tape.Env()).bytes) {
   const Napi::Env env = tape.Env();
   napi_typedarray_type type;
   void* data;
   size_t capacity;
   NAPI_THROW_IF_FAILED_VOID(env, napi_get_typedarray_info(env, tape, &type, &capacity, &data, nullptr, nullptr));
-  const auto size = static_cast<size_t>(tape_size.As<Napi::Number>().Int64Value());
+  const size_t size = type == napi_uint16_array && capacity > json::kPadding ? capacity - json::kPadding : 0;
   auto& units = UnitsOf(long_strings);
   const bool is_whole =
-      type == napi_uint16_array && size <= capacity && capacity - size >= json::kPadding &&
       json::WriteValue({{static_cast<const char16_t*>(data), size}, {units.begin(), units.size()}}, bytes_);
   units.Reset();
   if (!is_whole) throw Napi::TypeError::New(env, "Expected a value's tape.");

@@ -36,7 +36,7 @@ class TextView {
   // Throws a TypeError for anything but a string.
   explicit TextView(Napi::Value value);
   // The JSON of a value, from the members of a `ValueTape` (lib/json/value-tape.ts).
-  TextView(Napi::Value tape, Napi::Value tape_size, Napi::Value long_strings);
+  TextView(Napi::Value tape, Napi::Value long_strings);
   TextView(const TextView&) = delete;
   TextView& operator=(const TextView&) = delete;
   ~TextView() { bytes_.Reset(); }

@@ -36,17 +36,19 @@ AIRLOCK_INLINE bool WriteString(std::u16string_view& units, std::u16string_view&
 bool WriteValue(ValueTape tape, Growable<char>& out) {
   out.Truncate(0);
   for (char16_t unit; Take(tape.units, unit);) {
-    if (unit > ValueTape::kLongString) {
+    if (unit > ValueTape::kEnd) {
       out.Push(static_cast<char>(unit));
     } else if (unit == ValueTape::kShortString) {
       if (!WriteString<uint16_t>(tape.units, tape.units, out)) return false;
     } else if (unit == ValueTape::kLongString) {
       if (!WriteString<uint32_t>(tape.units, tape.long_strings, out)) return false;
+    } else if (unit == ValueTape::kEnd) {
+      return true;
     } else if (!WriteNumber(tape.units, out)) {
       return false;
     }
   }
-  return true;
+  return false;
 }
 
 }  // namespace airlock::json

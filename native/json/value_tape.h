@@ -17,13 +17,14 @@ struct ValueTape {
     kShortString,
     // Then its length in two units. Its units are the next of `long_strings`.
     kLongString,
+    kEnd,
   };
 
   std::u16string_view units;
   std::u16string_view long_strings;
 };
 
-// Replaces `out` by what JSON.stringify would give, in UTF-8. False if an item runs past the end of the tape.
+// Replaces `out` by what JSON.stringify would give, in UTF-8. False if either text runs out before kEnd.
 bool WriteValue(ValueTape tape, Growable<char>& out);
 
 }  // namespace airlock::json
