@@ -6,6 +6,7 @@ import type { Question } from './decide/decide.js';
 import { Decider } from './decider.js';
 import { TenantDocument } from './decision.js';
 import { type Blob, blobOf } from './fetch/fetcher.js';
+import { pinCertificate } from './fetch/pinned-certificate.js';
 import { type CertificateInput, certificateBlocks } from './pki/certificate.js';
 import { deny } from './reasons.js';
 import { SingleFlight } from './single-flight.js';
@@ -91,8 +92,11 @@ export class Discovery implements RouteResolver, ClientCertificateChecker {
     return answer;
   }
 
-  connectOptions(url: URL): EndpointConnectOptions {
-    return this.#parts.fetcher.connectOptions(url);
+  /** A route binds the call to its checked certificate too. A URL is for a pool that does so itself. */
+  connectOptions(target: ApprovedRoute | URL): EndpointConnectOptions {
+    if (target instanceof URL) return this.#parts.fetcher.connectOptions(target);
+    const options = this.connectOptions(new URL(target.interface.url));
+    return target.certificateSha256 === null ? options : { ...options, ...pinCertificate(target.certificateSha256) };
   }
 
   /** Gives the registry's verified record for any name. That is not yet leave to call the agent. */

@@ -55,7 +55,10 @@ export interface ApprovedCertificate extends Approval {
   readonly names: { readonly dns: readonly string[]; readonly uri: readonly string[] };
 }
 
-export type EndpointConnectOptions = Pick<RequestOptions, 'ca' | 'minVersion' | 'rejectUnauthorized' | 'lookup'>;
+export type EndpointConnectOptions = Pick<
+  RequestOptions,
+  'ca' | 'minVersion' | 'rejectUnauthorized' | 'lookup' | 'agent' | 'checkServerIdentity'
+>;
 
 /** The part of `Discovery` that an outbound client needs. */
 export interface RouteResolver {

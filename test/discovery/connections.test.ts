@@ -41,6 +41,18 @@ describe.skipIf(!hasOpenssl)('Discovery', () => {
   const resolve = (discovery: Discovery, target = NAME): Promise<any> =>
     discovery.resolve(target, { tenant, bindings: ['JSONRPC'] });
 
+  test("holds the caller's own request to the certificate that was checked", async () => {
+    const discovery = await open();
+    const route = await resolve(discovery);
+    const call = async () =>
+      (await once(get(route.interface.url, discovery.connectOptions(route)), 'response'))[0].resume();
+    await call();
+    const other = world.issue();
+    world.server.setSecureContext({ cert: other.chain, key: other.key });
+    await expect(call()).rejects.toMatchObject({ code: 'certificate_changed' });
+    expect(world.hits('/rpc')).toBe(1);
+  });
+
   test('downloads a CRL over plain HTTP, trusts only its signature, and replays that', async () => {
     let crl = world.ca.crl();
     const server = createServer((_request, response) => response.end(derOf(crl)));
