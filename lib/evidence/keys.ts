@@ -33,6 +33,12 @@ function onlyBlock(pem: string | Uint8Array, kind: 'PUBLIC KEY' | 'PRIVATE KEY')
   const blocks = readPem(pem);
   const [block, another] = blocks.filter(({ label }) => label.endsWith(kind));
   if (block !== undefined && another === undefined) return block;
+  if (blocks.length === 0 && Buffer.from(pem).includes('Proc-Type:')) {
+    throw new AirlockError(
+      'invalid_key',
+      "The key is encrypted in OpenSSL's old form; convert it with openssl pkcs8 -topk8",
+    );
+  }
   const found = blocks.length === 0 ? 'no PEM block in UTF-8 text' : blocks.map(({ label }) => label).join(' and ');
   throw new AirlockError('invalid_key', `Expected one ${kind} in PEM form, but found ${found}`);
 }
@@ -44,7 +50,10 @@ export function readPublicKey(pem: string | Uint8Array): KeyObject {
   try {
     key = createPublicKey({ key: body, format: 'der', type: 'spki' });
   } catch {
-    throw new AirlockError('invalid_key', 'The public key is damaged, or not in SPKI form');
+    throw new AirlockError(
+      'invalid_key',
+      'The public key is damaged, or not in SPKI form, which openssl pkey -pubout writes',
+    );
   }
   hashFor(key);
   return key;

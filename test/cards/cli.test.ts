@@ -51,3 +51,20 @@ test('pin reads a JWK set, pins a digest without one, and prints no policy for a
   const refused = await run(pin, JSON.stringify({ ...LEGACY_CARD, url: 'http://tides.example' }));
   expect(refused).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('card_endpoint_invalid') });
 });
+
+test('a malformed card exits with 1, whatever is asked of it', async () => {
+  const cwd = scratchFolder();
+  await airlock(['keygen', 'agent'], { cwd });
+  const pinned = await airlock(['card', 'pin', '-', '--url', CARD_URL], { input: JSON.stringify(CARD) });
+  writeFileSync(join(cwd, 'policy.json'), pinned.stdout);
+  for (const words of [
+    ['sign', '--key', 'agent.key', '--kid', 'a'],
+    ['pin', '--url', CARD_URL],
+    ['diff', '--url', CARD_URL, '--policy', 'policy.json'],
+  ]) {
+    expect(await airlock(['card', ...words, '-'], { cwd, input: '{"name": 1}' })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('card_malformed'),
+    });
+  }
+});

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -54,4 +55,16 @@ test('a check that could not be made is neither a pass nor a refusal', async () 
   expect(await run('verify policy.json --key keys/a.pub')).toMatchObject(failure(/Cannot read policy.json.bundle/));
   expect(await run('verify policy.json --key keys/a.pub --bundle policy.json')).toMatchObject(failure(/not a cosign/));
   expect(await run('verify - --key keys/a.pub')).toMatchObject(failure(/needs --bundle/));
+});
+
+test('a key in a form that is not read is named, with the cause', async () => {
+  const folder = scratchFolder();
+  const { privateKey, publicKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+  const [old, der] = [join(folder, 'old.key'), join(folder, 'agent.der')];
+  const encrypted = privateKey.export({ type: 'sec1', format: 'pem', cipher: 'aes-128-cbc', passphrase: 'tide' });
+  writeFileSync(old, encrypted, { mode: 0o600 });
+  writeFileSync(der, publicKey.export({ type: 'spki', format: 'der' }), { mode: 0o600 });
+  expect(await airlock(['sign', der, '--key', old])).toEqual(failure(/old\.key: .*openssl pkcs8/));
+  const pin = ['card', 'pin', '-', '--url', 'https://tides.example/card', '--key', der];
+  expect(await airlock(pin, { input: '{}' })).toEqual(failure(/agent\.der: Expected a PEM public key/));
 });

@@ -20,10 +20,10 @@ interface Options extends Pick<PinCardOptions, 'notAfter' | 'onSuspicion'> {
 function readKeys(path: string): (KeyObject | JsonObject)[] {
   const bytes = readTrustedFile(path);
   if (bytes.includes('-----BEGIN')) return [readPublicKey(bytes)];
-  const value = parse(bytes);
+  const value = bytes.includes('"kty"') ? parse(bytes) : null;
   const jwks = isJsonObject(value) && Array.isArray(value.keys) ? value.keys : [value];
   if (jwks.length > 0 && jwks.every(isJsonObject)) return jwks;
-  throw new AirlockError('invalid_key', `${path} is not a PEM public key, a JWK or a JWK set`);
+  throw new AirlockError('invalid_key', 'Expected a PEM public key, a JWK or a JWK set, in UTF-8');
 }
 
 async function pin(file: string, options: Options): Promise<void> {

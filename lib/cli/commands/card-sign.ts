@@ -1,11 +1,21 @@
 import type { Command } from 'commander';
-import { type SignCardOptions, signAgentCard } from '../../discovery/card/index.js';
+import { type SignCardOptions, type SignedCard, signAgentCard } from '../../discovery/card/index.js';
 import { openKeyFile } from '../../evidence/config-files.js';
+import { AirlockError } from '../../json/error.js';
+import { reportRefusal } from '../errors.js';
 import { print, printError, readInput } from '../io.js';
 
 async function sign(file: string, options: Omit<SignCardOptions, 'key'> & { key: string }): Promise<void> {
   const key = await openKeyFile(options.key);
-  const { bytes, withheld } = await signAgentCard(await readInput(file), { ...options, key });
+  const card = await readInput(file);
+  let signed: SignedCard;
+  try {
+    signed = await signAgentCard(card, { ...options, key });
+  } catch (error) {
+    if (error instanceof AirlockError && error.code === 'invalid_key') throw error;
+    return reportRefusal(error, file);
+  }
+  const { bytes, withheld } = signed;
   print(bytes.toString());
   if (withheld.length === 0) return;
   printError(`not signed under ${withheld.join(' or ')}, which would leave a security field or the endpoint unsigned`);

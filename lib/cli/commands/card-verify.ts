@@ -2,7 +2,9 @@ import type { Command } from 'commander';
 import { describeAuthentication } from '../../discovery/card/claims.js';
 import { loadCardPolicy, verifyAgentCard } from '../../discovery/card/index.js';
 import type { VerifiedCard } from '../../discovery/card/types.js';
+import { readPublicKeyFile } from '../../evidence/config-files.js';
 import { readTrustedFile } from '../../evidence/files.js';
+import { Keyring } from '../../evidence/keys.js';
 import { bundlePathFor } from '../bundle-path.js';
 import { describeDenial } from '../card-denial.js';
 import { escapeLine, exitCodeOf, print, printJson, readInput, repeatable } from '../io.js';
@@ -38,7 +40,7 @@ async function verify(file: string, options: Options): Promise<void> {
   const policy = loadCardPolicy({
     policy: readTrustedFile(options.policy),
     bundle: readTrustedFile(bundlePathFor(options.policy, options.bundle)),
-    publicKey: readTrustedFile(options.policyKey),
+    publicKey: new Keyring([readPublicKeyFile(options.policyKey)]),
     sha256: options.sha256,
   });
   const bindings = options.binding ?? STANDARD_BINDINGS;
