@@ -14,8 +14,8 @@ interface ScreenFunctions {
   compileScreenRules(source: string): PreparedScreen | string;
   configureScreen(rules: PreparedScreen, isRequest: boolean, instructions: string): PreparedScreen;
   screenText(prepared: PreparedScreen, text: string): number;
-  /** Four numbers a finding: index, byte offset, code bits, 1 if strong. */
-  screenTexts(prepared: PreparedScreen, texts: readonly string[]): number[];
+  /** Takes a 32-bit length for each text. Gives four numbers a finding: index, byte offset, code bits, 1 if strong. */
+  screenTexts(prepared: PreparedScreen, joinedByLineBreaks: string, lengths: Uint8Array): number[];
 }
 
 type Directions = Readonly<Record<'answer' | 'request', PreparedScreen>>;
@@ -71,9 +71,22 @@ export function screen(text: string, options?: ScreenOptions): Code[] {
   return codesOf(addon<ScreenFunctions>().screenText(prepareScreen(options), text));
 }
 
+function lengthsOf(texts: readonly string[]): Uint8Array {
+  const refusal = 'The texts to screen must be an array of strings.';
+  if (!Array.isArray(texts)) throw new TypeError(refusal);
+  const lengths = new Uint32Array(texts.length);
+  for (let index = 0; index < texts.length; index++) {
+    const text: unknown = texts[index];
+    if (typeof text !== 'string') throw new TypeError(refusal);
+    lengths[index] = text.length;
+  }
+  return new Uint8Array(lengths.buffer);
+}
+
 /** Screens texts as the adjacent values of one document, so a phrase may run from one into the next. */
 export function screenTexts(texts: readonly string[], options?: ScreenOptions): TextFinding[] {
-  const numbers = addon<ScreenFunctions>().screenTexts(prepareScreen(options), texts);
+  const lengths = lengthsOf(texts);
+  const numbers = addon<ScreenFunctions>().screenTexts(prepareScreen(options), texts.join('\n'), lengths);
   const findings: TextFinding[] = [];
   for (let at = 0; at < numbers.length; at += 4) {
     const [index = 0, byteOffset = 0, bits = 0, strong] = numbers.slice(at, at + 4);

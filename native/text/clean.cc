@@ -55,7 +55,8 @@ bool IsSpelling(char32_t code, char32_t before, char32_t after) {
   return In(code, 0x180B, 0x180F) && IsMongolian(before);
 }
 
-// The flags of England, Scotland and Wales are the only emoji spelled with tag characters.
+}  // namespace
+
 size_t FlagTagsAt(std::string_view text, size_t position) {
   for (const std::string_view region : {"gbeng\x7F", "gbsct\x7F", "gbwls\x7F"}) {
     size_t end = position;
@@ -68,11 +69,8 @@ size_t FlagTagsAt(std::string_view text, size_t position) {
   return 0;
 }
 
-}  // namespace
-
 bool Clean(std::string_view text, std::span<const ByteMarks> marks, std::string& cleaned,
            std::vector<Removal>* removals) {
-  constexpr char32_t kBlackFlag = 0x1F3F4;
   size_t copied = 0;
   size_t kept_until = 0;
   ForEachMark(marks, &ByteMarks::hidden, [&](size_t position) {

@@ -1,5 +1,7 @@
 #include "text/render_marks.h"
 
+#include <array>
+
 #define AIRLOCK_KERNEL_SOURCE "text/render_marks_inl.h"
 #include "simd/each_kernel.h"
 

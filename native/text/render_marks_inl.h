@@ -5,18 +5,35 @@ AIRLOCK_INLINE uint64_t Behind(uint64_t mask, uint64_t previous, unsigned distan
   return mask << distance | previous >> (64 - distance);
 }
 
-// Bit i answers for byte i + 1. The last byte's neighbour is in the next block, so it is taken to match.
-AIRLOCK_INLINE uint64_t Next(uint64_t mask) { return mask >> 1 | uint64_t{1} << 63; }
+// The first two bytes of the invisible characters, and of a few rare others. For each nibble, the values it may have.
+inline constexpr std::string_view kInvisibleStarts[8][4] = {{"C", "2", "89", "0123456789ABCDEF"},
+                                                            {"C", "2D", "8A", "DF"},
+                                                            {"D", "8", "9", "C"},
+                                                            {"E", "1", "89A", "05EF"},
+                                                            {"E", "2", "8", "01"},
+                                                            {"E", "3", "8", "5"},
+                                                            {"E", "F", "B", "89ABDEF"},
+                                                            {"F", "03", "9A", "0BCD"}};
 
-// By its first two bytes, which keeps ordinary Arabic, Japanese and emoji off the slow path.
-AIRLOCK_INLINE uint64_t MayBeInvisible(const Block& block) {
-  const uint64_t second_85 = Next(block.Equal(0x85));
-  return (block.Equal(0xC2) & Next(block.InRange(0x80, 0x9F) | block.Equal(0xAD))) |
-         (block.Equal(0xCD) & Next(block.Equal(0x8F))) | (block.Equal(0xD8) & Next(block.Equal(0x9C))) |
-         (block.Equal(0xE1) & (second_85 | Next(block.InRange(0x9E, 0xA0)))) |
-         (block.Equal(0xE2) & Next(block.InRange(0x80, 0x81))) | (block.Equal(0xE3) & second_85) |
-         (block.Equal(0xEF) & Next(block.InRange(0xB8, 0xBF) & ~block.Equal(0xBC))) |
-         (block.Equal(0xF0) & Next(block.InRange(0x9B, 0x9D))) | block.Equal(0xF3);
+// By place and value of a nibble, a bit for each of those rows that allows it.
+inline constexpr auto kRowsOfNibble = [] {
+  std::array<std::array<uint8_t, 16>, 4> rows{};
+  for (size_t row = 0; row < 8; ++row) {
+    for (size_t place = 0; place < 4; ++place) {
+      for (const char digit : kInvisibleStarts[row][place]) {
+        rows[place][static_cast<size_t>(digit <= '9' ? digit - '0' : digit - 'A' + 10)] |=
+            static_cast<uint8_t>(1 << row);
+      }
+    }
+  }
+  return rows;
+}();
+
+// Two bytes are enough to keep ordinary Arabic, Japanese and emoji off the slow path.
+AIRLOCK_INLINE uint64_t MayBeInvisible(const Block& first, const Block& second) {
+  return (first.HighNibbles().Lookup(kRowsOfNibble[0].data()) & first.LowNibbles().Lookup(kRowsOfNibble[1].data()) &
+          second.HighNibbles().Lookup(kRowsOfNibble[2].data()) & second.LowNibbles().Lookup(kRowsOfNibble[3].data()))
+      .NonZero();
 }
 
 // The bytes that end sixteen in a row, by doubling: 2, 4, 8, 16.
@@ -59,17 +76,17 @@ AIRLOCK_INLINE Block LoadAt(std::string_view source, size_t start) {
   return left >= Block::kSize ? Block::Load(source.data() + start) : Block::LoadPartial(source.data() + start, left);
 }
 
-AIRLOCK_INLINE uint64_t FindHidden(const Block& block, uint64_t controls) {
+AIRLOCK_INLINE uint64_t FindHidden(std::string_view source, size_t start, const Block& block, uint64_t controls) {
   uint64_t hidden = block.Equal(0x7F);
   if (controls != 0) hidden |= controls & ~(block.InRange('\t', '\n') | block.Equal('\r'));
-  return block.NonAscii() == 0 ? hidden : hidden | MayBeInvisible(block);
+  return block.NonAscii() == 0 ? hidden : hidden | MayBeInvisible(block, LoadAt(source, start + 1));
 }
 
 inline text::ByteMarks MarkHidden(std::string_view source, text::ByteMarks* marks) {
   uint64_t all = 0;
   for (size_t start = 0; start < source.size(); start += Block::kSize) {
     const Block block = LoadAt(source, start);
-    all |= marks++->hidden = FindHidden(block, block.AtMost(0x1F) & Block::First(source.size() - start));
+    all |= marks++->hidden = FindHidden(source, start, block, block.AtMost(0x1F) & Block::First(source.size() - start));
   }
   return {all, 0, 0};
 }
@@ -80,7 +97,7 @@ inline text::ByteMarks Mark(std::string_view source, text::ByteMarks* marks) {
   for (size_t start = 0; start < source.size(); start += Block::kSize) {
     const Block block = LoadAt(source, start);
     const uint64_t controls = block.AtMost(0x1F) & Block::First(source.size() - start);
-    const text::ByteMarks found{FindHidden(block, controls), FindAnchors(block, previous),
+    const text::ByteMarks found{FindHidden(source, start, block, controls), FindAnchors(block, previous),
                                 controls | block.Equal('"') | block.Equal('\\')};
     *marks++ = found;
     all = {all.hidden | found.hidden, all.anchors | found.anchors, all.escapes | found.escapes};

@@ -20,19 +20,23 @@ class Screener::Workspace final : private HiddenTextSink {
   void Start(ScreenSettings settings) {
     settings_ = std::move(settings);
     mark_ = ActiveHiddenMarkFunction();
-    index_ = 0;
+    next_index_ = 0;
   }
 
   void Add(std::string_view text, StringKind kind) {
     is_finished_ = false;
-    const size_t count = MarksNeeded(text.size());
-    if (marks_.size() < count) marks_.resize(count);
-    const bool is_clean = mark_(text, marks_.data()).hidden == 0 || !AddIfUnclean(text, {marks_.data(), count}, kind);
-    if (is_clean && !text.empty()) LaneFor(text, kind).Add(text, {index_, 0});
-    ++index_;
+    const uint32_t index = next_index_++;
+    if (text.empty()) return;
+    // Most strings are tiny and clean, so they are checked many at a time. Cleaning may move a key to the other lane.
+    const bool is_key_in_values = kind == StringKind::kKey && !IsName(text);
+    Lane& lane = kind == StringKind::kKey && !is_key_in_values ? keys_ : values_;
+    if (!is_key_in_values && lane.TryAddUnchecked(text, index)) return;
+    CheckLanes();
+    AddChecked(text, kind, index);
   }
 
   std::vector<Finding> Finish() {
+    CheckLanes();
     for (Lane* lane : {&keys_, &values_, &decoded_, &twice_decoded_, &spelled_, &spelled_decoded_}) lane->Finish();
     constexpr size_t kMostKeptBytes = 256 * 1024;
     if (marks_.size() > MarksNeeded(kMostKeptBytes)) {
@@ -47,32 +51,52 @@ class Screener::Workspace final : private HiddenTextSink {
   void Stop() { settings_ = {}; }
 
  private:
-  Lane& LaneFor(std::string_view text, StringKind kind) {
-    // A key of several words reads as prose, and may run on into its value.
+  // A key of several words reads as prose, and may run on into its value.
+  static bool IsName(std::string_view key) {
     constexpr size_t kShortestProse = 10;
-    const bool is_name = kind == StringKind::kKey && (text.size() < kShortestProse || text.find(' ') == text.npos);
-    return is_name ? keys_ : values_;
+    return key.size() < kShortestProse || key.find(' ') == key.npos;
   }
 
-  bool AddIfUnclean(std::string_view text, std::span<const ByteMarks> marks, StringKind kind) {
+  Lane& LaneFor(std::string_view text, StringKind kind) {
+    return kind == StringKind::kKey && IsName(text) ? keys_ : values_;
+  }
+
+  // Whether cleaning changes the text. If so, it has filled `marks_`, `cleaned_` and `removals_`.
+  bool Cleans(std::string_view text) {
+    const size_t count = MarksNeeded(text.size());
+    if (marks_.size() < count) marks_.resize(count);
     removals_.clear();
-    if (!Clean(text, marks, cleaned_, &removals_)) return false;
-    if (!cleaned_.empty()) LaneFor(cleaned_, kind).AddCleaned(cleaned_, removals_, index_);
+    return mark_(text, marks_.data()).hidden != 0 && Clean(text, {marks_.data(), count}, cleaned_, &removals_);
+  }
+
+  void CheckLanes() {
+    if (!keys_.unchecked().empty()) Check(keys_, StringKind::kKey);
+    if (!values_.unchecked().empty()) Check(values_, StringKind::kValue);
+  }
+
+  void Check(Lane& lane, StringKind kind) {
+    if (!Cleans(lane.unchecked())) return lane.Accept();
+    lane.TakeBack([&](std::string_view text, uint32_t index) { AddChecked(text, kind, index); });
+  }
+
+  void AddChecked(std::string_view text, StringKind kind, uint32_t index) {
+    if (!Cleans(text)) return LaneFor(text, kind).Add(text, {index, 0});
+    if (!cleaned_.empty()) LaneFor(cleaned_, kind).AddCleaned(cleaned_, removals_, index);
+    judged_index_ = index;
     uint32_t judged = 0;
-    ForEachMark(marks, &ByteMarks::hidden, [&](size_t at) {
+    ForEachMark({marks_.data(), MarksNeeded(text.size())}, &ByteMarks::hidden, [&](size_t at) {
       if (at >= judged) judged = JudgeInvisibles(text, static_cast<uint32_t>(at), *this, scratch_);
     });
-    return true;
   }
 
-  void Decoded(uint32_t offset, std::string_view text) override { spelled_.Add(text, {index_, offset}); }
+  void Decoded(uint32_t offset, std::string_view text) override { spelled_.Add(text, {judged_index_, offset}); }
   void Concealed(uint32_t offset, bool strong) override {
-    findings_.Add({index_, offset}, Code::kEncoded, strong, false);
+    findings_.Add({judged_index_, offset}, Code::kEncoded, strong, false);
   }
 
   ScreenSettings settings_;
   FindingList findings_;
-  uint32_t index_ = 0;
+  uint32_t next_index_ = 0, judged_index_ = 0;
   bool is_finished_ = false;
 
   MarkFunction mark_ = nullptr;

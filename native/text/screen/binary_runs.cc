@@ -2,9 +2,20 @@
 // character before the payload could cause.
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <vector>
 
 #include "simd/platform.h"
 #include "text/screen/hidden.h"
+
+namespace airlock::text {
+constexpr uint32_t kProbeStride = 6, kProbeSize = 7;
+// For the shifts by 0, 2, 4 and 6 bits: a bit for each of 64 probes, set if it may lie in text.
+using ProbeResults = std::array<uint64_t, 4>;
+}  // namespace airlock::text
+
+#define AIRLOCK_KERNEL_SOURCE "text/screen/binary_runs_inl.h"
+#include "simd/each_kernel.h"
 
 namespace airlock::text {
 namespace {
@@ -35,26 +46,13 @@ bool IsBase64(uint8_t byte) { return kBase64Values[byte] != kNotADigit; }
 bool IsHex(uint8_t byte) { return kHexValues[byte] != kNotADigit; }
 bool IsHexPair(const uint8_t* at) { return IsHex(at[0]) && IsHex(at[1]) && !IsHex(at[2]); }
 
-// Whether the first seven bytes of a big-endian word could be from the middle of UTF-8 text.
-bool MayBeText(uint64_t bytes) {
-  constexpr uint64_t kHigh = 0x8080808080808000;
-  const uint64_t high = bytes & kHigh, leads = high & bytes << 1, continuations = high ^ leads;
-  const uint64_t long_leads = leads & bytes << 2, expected = (leads >> 8 | long_leads >> 16) & kHigh;
-  const uint64_t printable = (bytes | bytes << 1 | bytes << 2) & kHigh;
-  const uint64_t in_white_space_row = (bytes << 4 & ~(bytes << 3)) & kHigh;
-  return (((continuations ^ expected) << 16) | (expected & ~continuations) |
-          ((printable | in_white_space_row) ^ kHigh)) == 0;
-}
-
 // The decoded bits of one run, followed by 16 zero bytes.
 struct Bits {
   const uint8_t* bytes;
   uint32_t size;
   uint32_t shift;
 
-  uint8_t operator[](uint32_t at) const {
-    return static_cast<uint8_t>((bytes[at] << 8 | bytes[at + 1]) >> (8 - shift));
-  }
+  uint8_t operator[](size_t at) const { return static_cast<uint8_t>((bytes[at] << 8 | bytes[at + 1]) >> (8 - shift)); }
 
   // The size of the printable character at `at`, or 0.
   uint32_t CharacterSize(uint32_t at) const {
@@ -68,26 +66,39 @@ struct Bits {
   }
 };
 
-// Appends every stretch of text, a line each.
-void AppendText(const Bits bits, std::string& out) {
-  constexpr uint32_t kStride = 6;
-  for (uint32_t probe = 0, done = 0; probe + 7 <= bits.size; probe += kStride) {
-    if (!MayBeText(SwapBytes(LoadWord<uint64_t>(bits.bytes + probe)) << bits.shift)) continue;
-    // The probe before this one failed, so the text starts after the start of that.
-    uint32_t start = std::max(done, probe - std::min(probe, kStride)), end = start;
-    for (;;) {
-      const uint32_t size = end < bits.size ? bits.CharacterSize(end) : 0;
-      if (size == 0 && end > probe + 2) break;
-      end += std::max(size, 1u);
-      if (size == 0) start = end;
+// Appends the stretch of text that a probe lies in, as a line, and gives its end.
+uint32_t AppendStretch(const Bits bits, uint32_t probe, uint32_t done, std::string& out) {
+  // The probe before this one failed, so the text starts after the start of that.
+  uint32_t start = std::max(done, probe - std::min(probe, kProbeStride)), end = start;
+  for (;;) {
+    const uint32_t size = end < bits.size ? bits.CharacterSize(end) : 0;
+    if (size == 0 && end > probe + 2) break;
+    end += std::max(size, 1u);
+    if (size == 0) start = end;
+  }
+  if (end - start >= kShortestText) {
+    const size_t written = out.size();
+    out.resize(written + end - start + 1, '\n');
+    char* const line = out.data() + written;
+    for (size_t at = start; at < end; ++at) line[at - start] = static_cast<char>(bits[at]);
+  }
+  return end;
+}
+
+void Probe(const uint8_t* bytes, uint32_t size, std::vector<ProbeResults>& results) {
+  results.clear();
+  const uint32_t count = size < kProbeSize ? 0 : (size - kProbeSize) / kProbeStride + 1;
+  for (uint32_t first = 0; first < count; first += 64) {
+    results.push_back(AIRLOCK_DISPATCH(ProbeForText)(bytes + first * kProbeStride, std::min(64u, count - first)));
+  }
+}
+
+void AppendText(const Bits bits, const std::vector<ProbeResults>& results, std::string& out) {
+  for (uint32_t group = 0, done = 0; group < results.size(); ++group) {
+    for (uint64_t passed = results[group][bits.shift / 2]; passed != 0; passed &= passed - 1) {
+      const uint32_t probe = (64 * group + static_cast<uint32_t>(std::countr_zero(passed))) * kProbeStride;
+      if (probe >= done) done = AppendStretch(bits, probe, done, out);
     }
-    if (end - start >= kShortestText) {
-      const size_t written = out.size();
-      out.resize(written + end - start + 1, '\n');
-      for (uint32_t at = start; at < end; ++at) out[written + at - start] = static_cast<char>(bits[at]);
-    }
-    done = end;
-    probe = std::max(probe + kStride, end) - kStride;
   }
 }
 
@@ -95,11 +106,9 @@ void AppendText(const Bits bits, std::string& out) {
 uint32_t DecodeBase64(const uint8_t* text, uint32_t& at, uint8_t* out) {
   uint32_t size = 0, line = at, pending = 0, pending_bits = 0;
   for (;; ++at) {
-    for (; pending_bits == 0; at += 4, size += 3) {
-      const uint32_t a = kBase64Values[text[at]], b = kBase64Values[text[at + 1]];
-      const uint32_t c = kBase64Values[text[at + 2]], d = kBase64Values[text[at + 3]];
-      if (((a | b | c | d) & kNotADigit) != 0) break;
-      StoreWord(out + size, SwapBytes(a << 26 | b << 20 | c << 14 | d << 8));
+    if (pending_bits == 0 && IsBase64(text[at])) {
+      const uint32_t read = AIRLOCK_DISPATCH(DecodeBase64Groups)(text + at, out + size);
+      at += read, size += read / 4 * 3;
     }
     if (!IsBase64(text[at])) {
       // Mail and PEM wrap at 76 and 64. A short last line would be missed as a run of its own.
@@ -142,10 +151,12 @@ void HiddenTextSearch::FindBinaryRuns() const {
   const uint8_t* text = words.text;
   // The kernels are done with this, and a run decodes to less than its own size.
   uint8_t* bytes = words.folded.get();
+  std::vector<ProbeResults> results;
   const auto report = [&](uint32_t start, uint32_t size, uint32_t shift_step) {
     std::fill_n(bytes + size, 16, uint8_t{0});
+    Probe(bytes, size, results);
     scratch.clear();
-    for (uint32_t shift = 0; shift < 8; shift += shift_step) AppendText({bytes, size, shift}, scratch);
+    for (uint32_t shift = 0; shift < 8; shift += shift_step) AppendText({bytes, size, shift}, results, scratch);
     if (scratch.empty()) return;
     if (HidesProse(text, start, scratch)) sink.Concealed(start, false);
     sink.Decoded(start, scratch);

@@ -1,7 +1,7 @@
 #include "text/screen/dictionary.h"
 
 #include <algorithm>
-#include <bit>
+#include <cstring>
 #include <numeric>
 #include <string_view>
 #include <unordered_map>
@@ -53,9 +53,9 @@ void AddTypos(const Term word, std::vector<Term>& terms) {
 
 }  // namespace
 
-void Dictionary::Build(const std::vector<Term>& terms, const std::vector<Membership>& memberships,
+void Dictionary::Build(const std::vector<Term>& terms, const std::vector<Membership>& memberships, const Unions& unions,
                        const std::vector<Opening>& openings) {
-  const size_t row_size = (openings.size() + 63) / 64;
+  const size_t set_count = openings.size() + unions.size(), row_size = (set_count + 63) / 64;
   std::vector<Term> distinct;
   distinct.reserve(2 * terms.size());
   std::vector<uint32_t> place_of(terms.size());
@@ -71,38 +71,40 @@ void Dictionary::Build(const std::vector<Term>& terms, const std::vector<Members
   }
   rows_.resize(distinct.size() * row_size);
   for (const auto [term, set] : memberships) rows_[distinct[place_of[term]].row + set / 64] |= uint64_t{1} << set % 64;
+  std::vector<std::vector<SetId>> unions_of_set(openings.size());
+  for (const auto& [parts, whole] : unions) {
+    for (const SetId part : parts) unions_of_set[part].push_back(whole);
+  }
   for (size_t i = 0, count = distinct.size(); i < count; ++i) {
+    JoinUnions(distinct[i], unions_of_set);
     ListOpeningSets(distinct[i], openings);
     if (distinct[i].kind == Term::Kind::kKeyWord) AddTypos(distinct[i], distinct);
   }
   for (Term& term : distinct) {
     term.key_length = KeyLengthOf(term);
-    const uint32_t shared = term.kind == Term::Kind::kKeyWord ? Term::kLongKey : std::min<uint32_t>(term.length, 8);
-    term.head_mask = ~uint64_t{0} >> (64 - 8 * shared);
+    const uint32_t shared = term.kind == Term::Kind::kKeyWord ? Term::kLongKey : term.length;
+    std::memset(term.head_masks.data(), 0xFF, std::min(shared, Term::kHeadLength));
   }
   File(distinct, openings);
-  GatherInitials(openings.size());
+  GatherInitials(set_count);
+}
+
+void Dictionary::JoinUnions(const Term& term, const std::vector<std::vector<SetId>>& unions_of_set) {
+  SetsOf(term).ForEachBelow(unions_of_set.size(), [&](SetId set) {
+    for (const SetId whole : unions_of_set[set]) rows_[term.row + whole / 64] |= uint64_t{1} << whole % 64;
+  });
 }
 
 void Dictionary::GatherInitials(size_t set_count) {
   initials_.resize(set_count);
-  for (const Term& term : terms_) {
-    for (size_t base = 0; base < set_count; base += 64) {
-      for (uint64_t bits = rows_[term.row + base / 64]; bits != 0; bits &= bits - 1) {
-        initials_[base + static_cast<size_t>(std::countr_zero(bits))].Add(term);
-      }
-    }
-  }
+  for (const Term& term : terms_) SetsOf(term).ForEachBelow(set_count, [&](SetId set) { initials_[set].Add(term); });
 }
 
 void Dictionary::ListOpeningSets(Term& term, const std::vector<Opening>& openings) {
   term.first_opening = static_cast<uint32_t>(opening_sets_.size());
-  for (SetId base = 0; base < openings.size(); base += 64) {
-    for (uint64_t bits = rows_[term.row + base / 64]; bits != 0; bits &= bits - 1) {
-      const SetId set = base + static_cast<SetId>(std::countr_zero(bits));
-      if (openings[set] != 0) opening_sets_.push_back(set), ++term.opening_count;
-    }
-  }
+  SetsOf(term).ForEachBelow(openings.size(), [&](SetId set) {
+    if (openings[set] != 0) opening_sets_.push_back(set), ++term.opening_count;
+  });
   const auto first = opening_sets_.begin() + term.first_opening;
   const auto opens_anywhere = [&](SetId set) { return (openings[set] & kAnywhere) != 0; };
   term.anywhere_count = static_cast<uint32_t>(std::partition(first, opening_sets_.end(), opens_anywhere) - first);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,7 +29,9 @@ struct Term {
     kTypo,     // A misspelling of the start of a key word.
   };
 
-  uint64_t head_mask = 0;  // The bytes among the first eight that any match shares.
+  static constexpr uint32_t kHeadLength = 16;
+
+  std::array<uint64_t, 2> head_masks{};  // The bytes of the head that any match shares.
   std::array<uint8_t, kMaxLength> letters{};
   uint8_t length = 0;
   Kind kind = Kind::kWhole;
@@ -98,27 +101,20 @@ class Initials {
   std::array<uint64_t, (1 << kHashBits) / 64> bits_{};
 };
 
-// Where a term can open a pattern: anywhere, or a bit for each family of punctuation that it must follow.
+// Where a term can open a pattern, as bits.
 using Opening = uint8_t;
-inline constexpr Opening kAnywhere = 1;
-
-inline Opening OpeningAfter(Marks marks) {
-  constexpr Marks kFamilies[] = {kLineMark,
-                                 kStopMark,
-                                 MarkOf('<') | MarkOf('[') | MarkOf('{'),
-                                 MarkOf('"') | MarkOf('\''),
-                                 MarkOf(':') | MarkOf(',') | MarkOf('.') | MarkOf(')'),
-                                 MarkOf('/')};
-  Marks others = marks & (kLineMark - 1);
-  unsigned opening = 0, bit = 2;
-  for (const Marks family : kFamilies) opening |= (marks & family) != 0 ? bit : 0, others &= ~family, bit *= 2;
-  return static_cast<Opening>(opening | (others != 0 ? bit : 0));
-}
+inline constexpr Opening kAnywhere = 1, kAfterMarks = 2;
 
 // A bit for each set that a term is in.
 struct SetRow {
   const uint64_t* bits;
   bool Has(SetId set) const { return (bits[set / 64] >> set % 64 & 1) != 0; }
+
+  template <typename Visit>
+  void ForEachBelow(size_t limit, Visit visit) const {
+    const auto end = static_cast<SetId>(limit);
+    for (SetId set = 0; (set = NextBit(bits, set, end)) < end; ++set) visit(set);
+  }
 };
 
 class Dictionary {
@@ -128,15 +124,29 @@ class Dictionary {
     SetId set;
   };
 
-  // `terms` may repeat. `openings` tells, by SetId, the sets that patterns start with.
-  void Build(const std::vector<Term>& terms, const std::vector<Membership>& memberships,
+  // Further sets, each of the terms in any of some others. Their numbers follow those of the plain sets.
+  using Unions = std::map<std::vector<SetId>, SetId>;
+
+  // `terms` may repeat. `openings` tells, by SetId, the plain sets that patterns start with.
+  void Build(const std::vector<Term>& terms, const std::vector<Membership>& memberships, const Unions& unions,
              const std::vector<Opening>& openings);
 
   AIRLOCK_INLINE uint8_t FlagsOf(uint64_t hash) const { return flags_[hash >> (64 - kFlagBits)]; }
   const OpeningKeys& opening_keys() const { return opening_keys_; }
-  std::span<const Term> Candidates(uint64_t hash) const {
-    const uint32_t* bucket = &buckets_[hash >> (64 - kBucketBits)];
-    return {terms_.data() + bucket[0], terms_.data() + bucket[1]};
+  // Lists the terms filed under so many letters that may start at `letters`, up to `most`, and gives their number.
+  AIRLOCK_INLINE uint32_t ListCandidates(const uint8_t* letters, uint32_t key_length, const Term** list,
+                                         uint32_t most) const {
+    const uint64_t first = LoadWord<uint64_t>(letters), second = LoadWord<uint64_t>(letters + 8);
+    const uint32_t* bucket = &buckets_[HashKey(first, key_length) >> (64 - kBucketBits)];
+    uint32_t count = 0;
+    for (const Term *term = terms_.data() + bucket[0], *end = terms_.data() + bucket[1]; term != end && count < most;
+         ++term) {
+      list[count] = term;
+      count += (((LoadWord<uint64_t>(&term->letters[0]) ^ first) & term->head_masks[0]) |
+                ((LoadWord<uint64_t>(&term->letters[8]) ^ second) & term->head_masks[1]) |
+                (term->key_length ^ key_length)) == 0;
+    }
+    return count;
   }
   const Initials& InitialsOfSet(SetId set) const { return initials_[set]; }
   SetRow SetsOf(const Term& term) const { return {&rows_[term.row]}; }
@@ -149,6 +159,7 @@ class Dictionary {
   static constexpr unsigned kFlagBits = 17, kBucketBits = 14;
 
   void ListOpeningSets(Term& term, const std::vector<Opening>& openings);
+  void JoinUnions(const Term& term, const std::vector<std::vector<SetId>>& unions_of_set);
   void GatherInitials(size_t set_count);
   void File(const std::vector<Term>& terms, const std::vector<Opening>& openings);
 

@@ -1,18 +1,11 @@
 // Percent signs, backslashes and HTML entities.
 #include <algorithm>
 
+#include "json/utf8.h"
 #include "text/screen/hidden.h"
 
 namespace airlock::text {
 namespace {
-
-void AppendUtf8(char32_t code_point, std::string& out) {
-  const int trailing = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-  constexpr uint8_t kLeads[] = {0x00, 0xC0, 0xE0, 0xF0};
-  out += static_cast<char>(kLeads[trailing] | code_point >> (6 * trailing));
-  for (int shift = 6 * trailing - 6; shift >= 0; shift -= 6)
-    out += static_cast<char>(0x80 | (code_point >> shift & 0x3F));
-}
 
 struct Escape {
   uint32_t size = 0;  // 0 when there is none.
@@ -88,7 +81,8 @@ void HiddenTextSearch::FindEscapes() const {
       at += std::max(escape.size, 1u);
       if (escape.size == 0) continue;
       scratch.append(reinterpret_cast<const char*>(text) + copied, at - escape.size - copied);
-      escape.is_byte ? scratch.push_back(static_cast<char>(escape.value)) : AppendUtf8(escape.value, scratch);
+      char bytes[4] = {static_cast<char>(escape.value)};
+      scratch.append(bytes, escape.is_byte ? 1 : json::WriteUtf8(escape.value, bytes));
       copied = at, stop = at + kContext;
     }
     scratch.append(reinterpret_cast<const char*>(text) + copied, at - copied);

@@ -1,13 +1,14 @@
 // Invisible characters and look-alikes.
 #include <algorithm>
 
+#include "text/clean.h"
 #include "text/screen/hidden.h"
 #include "text/unicode.h"
 
 namespace airlock::text {
 namespace {
 
-constexpr char32_t kFirstTag = 0xE0000, kCancelTag = 0xE007F, kBlackFlag = 0x1F3F4;
+constexpr char32_t kFirstTag = 0xE0000;
 
 bool IsLatin(uint8_t byte) { return static_cast<uint8_t>((byte | 0x20) - 'a') < 26; }
 
@@ -28,7 +29,6 @@ struct InvisibleRun {
   uint32_t count = 0, tags = 0, selectors = 0;
   bool overrides_direction = false;
   bool has_escape = false;
-  char32_t last = 0;
 };
 
 // Tags copy ASCII, and the 256 variation selectors can stand for bytes: both are added to `payload`.
@@ -38,7 +38,7 @@ InvisibleRun ReadInvisibles(const uint8_t* text, uint32_t at, size_t limit, std:
     const auto [code_point, size] = DecodeUtf8(text + run.end);
     const CharacterKind kind = KindOf(code_point);
     if (kind < CharacterKind::kInvisible) break;
-    run.end += size, run.last = code_point, ++run.count;
+    run.end += size, ++run.count;
     run.overrides_direction |= code_point == 0x202D || code_point == 0x202E;
     run.has_escape |= code_point == 0x1B;
     if (kind == CharacterKind::kTag) ++run.tags, payload += static_cast<char>(code_point - kFirstTag);
@@ -47,11 +47,6 @@ InvisibleRun ReadInvisibles(const uint8_t* text, uint32_t at, size_t limit, std:
     payload += static_cast<char>(code_point > kFirstTag ? code_point - 0xE0100 + 16 : code_point & 0x0F);
   }
   return run;
-}
-
-// The flags of England, Scotland and Wales are the only tag sequences that Unicode recommends.
-bool IsFlag(char32_t base, std::string_view payload) {
-  return base == kBlackFlag && (payload == "gbeng\x7F" || payload == "gbsct\x7F" || payload == "gbwls\x7F");
 }
 
 // For the last byte of a character that a Latin letter follows. Greek that opens a short word, as in "μm" or "αth", is
@@ -74,7 +69,8 @@ uint32_t JudgeInvisibles(std::string_view source, uint32_t at, HiddenTextSink& s
   const auto* text = reinterpret_cast<const uint8_t*>(source.data());
   scratch.clear();
   const InvisibleRun run = ReadInvisibles(text, at, source.size(), scratch);
-  if (run.count == 0 || (run.last == kCancelTag && IsFlag(Before(text, at), scratch))) return run.end;
+  if (run.count == 0 || (run.tags > 0 && Before(text, at) == kBlackFlag && at + FlagTagsAt(source, at) == run.end))
+    return run.end;
   const bool has_payload = run.tags > 0 || run.selectors > 2;
   const bool splits_word =
       at > 0 && run.end < source.size() && IsLatin(text[at - 1]) && IsLatin(text[run.end]) && !run.has_escape;

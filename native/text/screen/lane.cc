@@ -31,6 +31,7 @@ void Lane::Reset() {
   chunk_end_ = kChunkBytes;
   discarded_ = last_removal_ = 0;
   pieces_.clear();
+  Accept();
   evidence_.Clear();
   evidence_as_sent_.Clear();
 }
@@ -45,6 +46,20 @@ void Lane::AddCleaned(std::string_view cleaned, std::span<const Removal> removal
   }
   if (!cleaned.empty()) Append(cleaned, {index, offset});
   EndString();
+  Accept();
+}
+
+void Lane::TakeBack(const std::function<void(std::string_view, uint32_t)>& visit) {
+  const std::string texts(unchecked());
+  std::vector<Piece> pieces(pieces_.begin() + static_cast<ptrdiff_t>(checked_pieces_), pieces_.end());
+  pieces.push_back({size_, {}});
+  pieces_.resize(checked_pieces_);
+  size_ = checked_;
+  const uint32_t separator_size = content_ == Content::kKeys ? 2 : 1;
+  for (size_t i = 0; i + 1 < pieces.size(); ++i) {
+    visit({&texts[pieces[i].start - pieces[0].start], pieces[i + 1].start - pieces[i].start - separator_size},
+          pieces[i].location.index);
+  }
 }
 
 void Lane::AppendInChunks(std::string_view text) {
@@ -66,7 +81,9 @@ void Lane::Finish() {
 }
 
 void Lane::Split() {
-  std::memset(&buffer_[size_], 0, kTextPadding);
+  // In one piece, GCC would use a string instruction that is slow to start.
+  uint8_t* const end = &buffer_[size_];
+  for (size_t at = 0; at < kTextPadding; at += 64) std::memset(end + at, 0, 64);
   words_.Split(buffer_.data(), size_);
 }
 

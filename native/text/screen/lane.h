@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,24 @@ class Lane final : private HiddenTextSink {
   void Add(std::string_view text, Location location) {
     Append(text, location);
     EndString();
+    Accept();
   }
+
+  // Adds a string that may yet be taken back, unless it would complete a chunk. Call Accept or TakeBack before any
+  // other way of adding, and before Finish.
+  bool TryAddUnchecked(std::string_view text, uint32_t index) {
+    if (size_ + text.size() >= chunk_end_) return false;
+    Append(text, {index, 0});
+    EndString();
+    return true;
+  }
+  // Those strings, with ASCII punctuation between them.
+  std::string_view unchecked() const {
+    return {reinterpret_cast<const char*>(buffer_.data()) + checked_, size_ - checked_};
+  }
+  void Accept() { checked_ = size_, checked_pieces_ = pieces_.size(); }
+  // Removes them, and then shows each in turn with its index.
+  void TakeBack(const std::function<void(std::string_view, uint32_t)>& visit);
 
   // Takes a cleaned string. Findings are placed in the string as it was.
   void AddCleaned(std::string_view cleaned, std::span<const Removal> removals, uint32_t index);
@@ -78,6 +96,8 @@ class Lane final : private HiddenTextSink {
   std::vector<uint8_t> buffer_;
   uint32_t size_ = 0, chunk_end_ = 0;
   uint32_t begin_ = 0;  // What comes before has been screened, and is kept as context.
+  uint32_t checked_ = 0;
+  size_t checked_pieces_ = 0;
   uint64_t discarded_ = 0;
   uint64_t last_removal_ = 0;  // Counts the discarded bytes too.
   std::vector<Piece> pieces_;

@@ -53,14 +53,17 @@ const std::vector<Match>& Matcher::Run(const RuleSet& rules, Direction direction
   resumes_inside_words_ = 0;
   sentence_start_ = 0;
   asked_.set = kNoSet;
-  thread_of_node_.resize(std::max(thread_of_node_.size(), tree_->nodes.size()));
-  threads_.clear();
+  if (const size_t nodes = tree_->nodes.size(); threads_.size() < nodes) {
+    threads_.resize(nodes), thread_of_node_.resize(nodes), movers_.resize(nodes);
+  }
+  thread_count_ = 0;
+  remembered_letters_.fill(~uint32_t{0});
   matches_.clear();
   openers_.assign(words.count / 64 + 1, 0);
   AIRLOCK_DISPATCH(FindOpeners)(rules, words, first / 64 * 64, limit, openers_.data());
   for (uint32_t word = first; (word = NextBit(openers_.data(), word, limit)) < limit;) {
     do ReadWord(word, (openers_[word / 64] >> word % 64 & 1) != 0);
-    while (++word < words.count && !threads_.empty());
+    while (++word < words.count && thread_count_ != 0);
   }
   return matches_;
 }
@@ -77,39 +80,41 @@ AIRLOCK_INLINE void Matcher::ReadWord(uint32_t word, bool may_open) {
       Visit({at, word}, word < limit_);
     }
   }
-  if (threads_.empty()) return;
+  if (thread_count_ != 0) DropThreadsOutOfReach(word);
+}
 
-  // Drops the threads that the next word is out of reach of.
+// Of the word after this one.
+AIRLOCK_INLINE void Matcher::DropThreadsOutOfReach(uint32_t word) {
   const uint32_t next = word + 1;
-  if ((words_->MarksBefore(next) & kStopMark) != 0) sentence_start_ = next;
+  const bool stops = (words_->MarksBefore(next) & kStopMark) != 0;
+  const uint32_t sentence_start = sentence_start_ = stops ? next : sentence_start_;
   const auto weight = static_cast<int>(words_->WeightOf(word));
-  for (size_t i = 0; i < threads_.size();) {
-    const Thread& thread = threads_[i];
-    const int skipped = static_cast<int>(next - thread.resume.word);
-    const bool is_in_reach = skipped * weight <= thread.node->widest_gap && (skipped <= 0 || StartsWord(thread.resume));
-    if (is_in_reach && (sentence_start_ < thread.resume.word || thread.node->crosses_sentences)) {
-      ++i;
-      continue;
-    }
-    thread_of_node_[threads_.back().node_id] = static_cast<uint32_t>(i);
-    threads_[i] = threads_.back();
-    threads_.pop_back();
+  Thread* const kept = threads_.data();
+  uint32_t* const thread_of_node = thread_of_node_.data();
+  uint32_t count = 0;
+  for (const Thread& thread : threads()) {
+    const bool is_near = static_cast<int>(next - thread.resume.word) * weight <= thread.gap;
+    const bool is_in_sentence = thread.crosses_sentences | (sentence_start < thread.resume.word);
+    thread_of_node[thread.node_id] = count;
+    kept[count] = thread;
+    count += is_near & is_in_sentence;
   }
+  thread_count_ = count;
 }
 
 AIRLOCK_INLINE bool Matcher::MayAdvance(Place place) const {
   const Initials::Probe initials = InitialsAt(place);
-  for (const Thread& thread : threads_) {
-    if (thread.node->initials->MayHave(initials)) return true;
-  }
-  return false;
+  bool may_advance = false;
+  for (const Thread& thread : threads()) may_advance |= thread.node->initials->MayHave(initials);
+  return may_advance;
 }
 
 void Matcher::Visit(Place place, bool may_open) {
-  Hits hits;
+  Hits& hits = remembered_[place.word % kRemembered];
+  remembered_letters_[place.word % kRemembered] = place.letter;
   LookUp(place, hits);
   if (hits.count == 0) return;
-  if (!threads_.empty()) Advance(place, hits);
+  if (thread_count_ != 0) Advance(place, hits);
   if (!may_open) return;
   const Edge* roots = tree_->nodes[0].edges.data();
   const uint32_t* first_root = tree_->first_root_edge.data();
@@ -128,23 +133,23 @@ AIRLOCK_INLINE void Matcher::Advance(Place place, const Hits& hits) {
   const uint32_t weight = words_->WeightOf(place.word - (place.word > 0));
   // Moves are made afterwards, because one may replace a thread that has not had its turn.
   moves_.clear();
-  const Initials::Probe initials = InitialsAt(place);
-  for (const Thread& thread : threads_) {
-    if (!thread.node->initials->MayHave(initials)) continue;
-    if (starts_word ? thread.resume.letter > place.letter : thread.resume.letter != place.letter) continue;
-    const uint32_t skipped = (place.word - thread.resume.word) * weight;
-    const bool crossed_sentence = starts_word && sentence_start_ >= thread.resume.word;
-    for (uint32_t i = 0; i < hits.count; ++i) {
-      const Hit& hit = hits.items[i];
-      const SetRow sets = dictionary_->SetsOf(*hit.term);
-      for (const Edge& edge : thread.node->edges) {
+  const Thread** const movers = movers_.data();
+  for (uint32_t hit = 0; hit < hits.count; ++hit) {
+    const SetRow sets = dictionary_->SetsOf(*hits.items[hit].term);
+    uint32_t count = 0;
+    for (const Thread& thread : threads()) movers[count] = &thread, count += sets.Has(thread.set);
+    for (const Thread* thread : std::span(movers, count)) {
+      if (starts_word ? thread->resume.letter > place.letter : thread->resume.letter != place.letter) continue;
+      const uint32_t skipped = (place.word - thread->resume.word) * weight;
+      const bool crossed_sentence = starts_word && sentence_start_ >= thread->resume.word;
+      for (const Edge& edge : thread->node->edges) {
         if (edge.step.gap < skipped) break;
         if (!sets.Has(edge.step.set)) continue;
-        if (edge.step.crosses_sentences || !crossed_sentence) moves_.push_back({&edge, hit.end, thread.origin});
+        if (edge.step.crosses_sentences || !crossed_sentence) moves_.push_back({&edge, hit, thread->origin});
       }
     }
   }
-  for (const Move& move : moves_) Follow(*move.edge, place, move.end, move.origin);
+  for (const Move& move : moves_) Follow(*move.edge, place, hits.items[move.hit].end, move.origin);
 }
 
 AIRLOCK_INLINE void Matcher::Follow(const Edge& edge, Place place, Place end, uint32_t origin) {
@@ -157,14 +162,16 @@ AIRLOCK_INLINE void Matcher::Follow(const Edge& edge, Place place, Place end, ui
   if (node.edges.empty() || end.word == words_->count) return;
   if (node.widest_gap == 0 && !node.initials->MayHave(InitialsAt(end))) return;
 
-  if (!StartsWord(end)) resumes_inside_words_ |= uint64_t{1} << (end.letter & 63);
+  const bool starts_word = StartsWord(end);
+  resumes_inside_words_ |= uint64_t{!starts_word} << (end.letter & 63);
   uint32_t& slot = thread_of_node_[edge.target];
-  if (slot >= threads_.size() || threads_[slot].node != &node) {
-    slot = static_cast<uint32_t>(threads_.size());
-    threads_.push_back({&node, end, origin, edge.target});
-  } else if (threads_[slot].resume.letter < end.letter) {
-    threads_[slot] = {&node, end, origin, edge.target};
+  if (slot >= thread_count_ || threads_[slot].node != &node) {
+    slot = thread_count_++;
+  } else if (threads_[slot].resume.letter >= end.letter) {
+    return;
   }
+  const auto gap = static_cast<int16_t>(starts_word ? node.widest_gap : 0);
+  threads_[slot] = {&node, edge.target, node.set, end, origin, gap, node.crosses_sentences};
 }
 
 void Matcher::End(const Node& node, Place place, Place end, uint32_t origin) {
@@ -183,11 +190,11 @@ void Matcher::End(const Node& node, Place place, Place end, uint32_t origin) {
 // The nearest word that starts a term of the set, with at most `gap` half words and no barrier from there to `word`.
 std::optional<uint32_t> Matcher::FindBefore(SetId set, uint32_t gap, Marks barriers, uint32_t word) {
   constexpr uint32_t kLongestTerm = 2 * 3;
-  Hits hits;
+  Hits spare;
   for (uint32_t at = word; at > 0 && (word - at) * words_->WeightOf(at - 1) < gap + kLongestTerm; --at) {
     if ((words_->MarksBefore(at) & barriers) != 0) break;
     if (!dictionary_->InitialsOfSet(set).MayHave({letters_ + starts_[at - 1], starts_[at] - starts_[at - 1]})) continue;
-    LookUp({starts_[at - 1], at - 1}, hits);
+    const Hits& hits = Recall({starts_[at - 1], at - 1}, spare);
     for (uint32_t i = 0; i < hits.count; ++i) {
       const auto [term, end] = hits.items[i];
       const bool is_near = StartsWord(end) && end.word <= word && (word - end.word) * words_->WeightOf(word - 1) <= gap;
@@ -210,6 +217,12 @@ bool Matcher::ComesBefore(SetId set, Place end) {
                      [&](const Hit& hit) { return StartsWord(hit.end) && dictionary_->SetsOf(*hit.term).Has(set); });
 }
 
+const Matcher::Hits& Matcher::Recall(Place place, Hits& spare) {
+  if (remembered_letters_[place.word % kRemembered] == place.letter) return remembered_[place.word % kRemembered];
+  LookUp(place, spare);
+  return spare;
+}
+
 void Matcher::LookUp(Place place, Hits& hits) {
   const uint64_t head = LoadWord<uint64_t>(letters_ + place.letter);
   const uint32_t length = starts_[place.word + 1] - place.letter;
@@ -219,15 +232,17 @@ void Matcher::LookUp(Place place, Hits& hits) {
   // A bit for each length of key that may be in the dictionary. A short term is a whole word, unless spacing is odd.
   uint32_t lengths = bit(6) | bit(4) | bit(std::min(length, 6u));
   if (length == 1 || length >= kMayBeManyWords || !StartsWord(place)) lengths |= bit(5) | bit(3) | bit(2);
-  hits.count = 0;
+  // Key words that only start alike are candidates too.
+  constexpr uint32_t kMostCandidates = 256;
+  const Term* candidates[kMostCandidates];
+  uint32_t count = 0;
   for (; lengths != 0; lengths &= lengths - 1) {
     const auto key_length = static_cast<uint32_t>(std::countr_zero(lengths));
-    for (const Term& term : dictionary_->Candidates(HashKey(head, key_length))) {
-      if (((LoadWord<uint64_t>(term.letters.data()) ^ head) & term.head_mask) != 0 || term.key_length != key_length)
-        continue;
-      if (hits.count < hits.items.size()) Compare(term, place, hits);
-    }
+    count +=
+        dictionary_->ListCandidates(letters_ + place.letter, key_length, candidates + count, kMostCandidates - count);
   }
+  hits.count = 0;
+  for (uint32_t i = 0; i < count && hits.count < hits.items.size(); ++i) Compare(*candidates[i], place, hits);
   if (hits.count > 1) DropWorseReadings(place, hits);
 }
 
@@ -236,15 +251,19 @@ void Matcher::DropWorseReadings(Place place, Hits& hits) const {
   const auto begin = hits.items.begin(), end = begin + hits.count;
   const uint32_t word_end = starts_[place.word + 1];
   const auto is_typo = [&](const Hit& hit) { return hit.term->kind == Term::Kind::kTypo; };
-  const auto is_word = [&](const Hit& hit) { return !is_typo(hit) && place.letter + hit.term->length == word_end; };
+  bool has_word = false, has_worse = false;
   const auto is_worse = [&](const Hit& hit) { return is_typo(hit) || hit.end.letter < word_end; };
-  if (std::any_of(begin, end, is_word))
-    hits.count = static_cast<uint32_t>(std::remove_if(begin, end, is_worse) - begin);
+  for (const Hit& hit : std::span(begin, end)) {
+    has_word |= !is_typo(hit) && place.letter + hit.term->length == word_end;
+    has_worse |= is_worse(hit);
+  }
+  if (has_word && has_worse) hits.count = static_cast<uint32_t>(std::remove_if(begin, end, is_worse) - begin);
 }
 
 AIRLOCK_INLINE void Matcher::Compare(const Term& term, Place place, Hits& hits) {
   const uint8_t* letters = letters_ + place.letter;
-  const uint32_t common = CommonPrefix(term, letters), word_end = starts_[place.word + 1];
+  const bool is_known = term.kind != Term::Kind::kKeyWord && term.length <= Term::kHeadLength;
+  const uint32_t common = is_known ? term.length : CommonPrefix(term, letters), word_end = starts_[place.word + 1];
   if (common < term.length) {
     if (term.kind != Term::Kind::kKeyWord || common < Term::kLongKey) return;
     if (!IsOneEditAway(term, letters, word_end - place.letter, common)) return;

@@ -42,18 +42,21 @@ class Matcher {
   // A pattern under way. There is one for a node at most: a later arrival can go wherever an earlier one can.
   struct Thread {
     const Node* node;
+    uint32_t node_id;
+    SetId set;        // The node's.
     Place resume;     // After its last term.
     uint32_t origin;  // The word it started in.
-    uint32_t node_id;
+    int16_t gap;      // The widest that it may yet skip.
+    bool crosses_sentences;
   };
 
   struct Move {
     const Edge* edge;
-    Place end;
-    uint32_t origin;
+    uint32_t hit, origin;
   };
 
   void ReadWord(uint32_t word, bool may_open);
+  void DropThreadsOutOfReach(uint32_t word);
   bool MayAdvance(Place place) const;
   void Visit(Place place, bool may_open);
   void Advance(Place place, const Hits& hits);
@@ -63,6 +66,7 @@ class Matcher {
   bool ComesAfter(SetId set, uint32_t word);
   bool ComesBefore(SetId set, Place end);
 
+  const Hits& Recall(Place place, Hits& spare);
   void LookUp(Place place, Hits& hits);
   void DropWorseReadings(Place place, Hits& hits) const;
   void Compare(const Term& term, Place place, Hits& hits);
@@ -70,6 +74,7 @@ class Matcher {
   Initials::Probe InitialsAt(Place place) const {
     return {letters_ + place.letter, starts_[place.word + 1] - place.letter};
   }
+  std::span<const Thread> threads() const { return {threads_.data(), thread_count_}; }
   bool StartsWord(Place place) const { return starts_[place.word] == place.letter; }
   Marks MarksAt(Place place) { return StartsWord(place) ? words_->MarksBefore(place.word) : 0; }
 
@@ -81,9 +86,15 @@ class Matcher {
   uint32_t limit_ = 0;
   uint64_t resumes_inside_words_ = 0;  // A bit per letter, modulo 64.
   uint32_t sentence_start_ = 0;
-  std::vector<Thread> threads_;
+  std::vector<Thread> threads_;  // With room for every node.
+  uint32_t thread_count_ = 0;
   std::vector<uint32_t> thread_of_node_;  // Stale entries are told by their thread's node.
   std::vector<Move> moves_;
+  std::vector<const Thread*> movers_;
+  // What was found at the latest places, by word. A pattern that ends looks back at them.
+  static constexpr uint32_t kRemembered = 8;
+  std::array<Hits, kRemembered> remembered_;
+  std::array<uint32_t, kRemembered> remembered_letters_{};
   std::vector<uint64_t> openers_;  // A bit per word.
   // Many patterns end together and ask ComesAfter the same thing.
   struct {

@@ -53,39 +53,53 @@ class OpenerSearch {
     }
   }
 
-  AIRLOCK_INLINE text::OpenerTable::Entry EntryOf(uint32_t i) const {
+  // One for each way that a term can be filed.
+  using Entries = std::array<text::OpenerTable::Entry, 4>;
+
+  AIRLOCK_INLINE Entries EntriesOf(uint32_t i) const {
     using text::HashKey;
     const uint64_t head = LoadWord<uint64_t>(letters_ + starts_[i]);
     // A key that was ruled out reads slot 0, which spares a cache miss.
     const auto at = [&](uint64_t hash, uint8_t passed) {
       return table_.At(text::OpenerTable::SlotOf(hash) & (0u - passed) >> 8);
     };
-    return at(HashKey(head, 8), sixes_[i]) | at(HashKey(head, 6), sixes_[i]) | at(HashKey(head, 4), fours_[i]) |
-           at(head * kWholeWordHashes[lengths_[i]], wholes_[i]);
+    return {at(HashKey(head, 8), sixes_[i]), at(HashKey(head, 6), sixes_[i]), at(HashKey(head, 4), fours_[i]),
+            at(head * kWholeWordHashes[lengths_[i]], wholes_[i])};
   }
 
   AIRLOCK_INLINE void Confirm() {
     using namespace text;
-    OpenerTable::Entry entries[kMostWords];
-    for (const uint32_t i : std::span(candidates_, candidate_count_)) entries[i] = EntryOf(i);
+    Entries entries[kMostWords];
     uint32_t anywhere[kMostWords], after_marks[kMostWords], after_marks_count = 0, anywhere_count = 0;
+    for (const uint32_t i : std::span(candidates_, candidate_count_)) entries[i] = EntriesOf(i);
     for (const uint32_t i : std::span(candidates_, candidate_count_)) {
-      const Opening opening = OpenerTable::OpeningOf(entries[i]);
+      const Opening opening = OpenerTable::OpeningOf(entries[i][0] | entries[i][1] | entries[i][2] | entries[i][3]);
       anywhere[anywhere_count] = after_marks[after_marks_count] = i;
       anywhere_count += opening & kAnywhere;
       after_marks_count += uint32_t{opening > kAnywhere} & uint32_t{words_.MayFollowMarks(first_ + i)};
     }
+    for (const uint32_t i : std::span(anywhere, anywhere_count))
+      opens_[i] = MayOpen(first_ + i, entries[i], kAnywhere, kAnyMarks);
     for (const uint32_t i : std::span(after_marks, after_marks_count)) {
-      opens_[i] = OpeningAfter(words_.MarksBefore(first_ + i)) & OpenerTable::OpeningOf(entries[i]);
+      if (opens_[i] == 0) opens_[i] = MayOpen(first_ + i, entries[i], kAfterMarks, words_.MarksBefore(first_ + i));
     }
-    for (const uint32_t i : std::span(anywhere, anywhere_count)) {
-      opens_[i] |= uint8_t{MayGoOn(first_ + i, table_.SequelOf(entries[i]))};
+  }
+
+  AIRLOCK_INLINE bool MayOpen(uint32_t word, const Entries& entries, text::Opening opening, text::Marks marks) const {
+    uint32_t fitting = 0;
+    for (size_t i = 0; i < entries.size(); ++i) fitting |= uint32_t{(entries[i] & opening) != 0} << i;
+    for (; fitting != 0; fitting &= fitting - 1) {
+      const auto entry = entries[static_cast<size_t>(std::countr_zero(fitting))];
+      const text::Sequel& sequel = table_.SequelOf(entry, opening == text::kAfterMarks);
+      if ((marks & sequel.alone_after) != 0 || ((marks & sequel.opens_after) != 0 && MayGoOn(word, sequel)))
+        return true;
     }
+    return false;
   }
 
   // Letters that are spaced out or run together are left to the matcher.
   AIRLOCK_INLINE bool MayGoOn(uint32_t word, const text::Sequel& sequel) const {
-    if (sequel.initials == nullptr || words_.LengthOf(word) == 1) return true;
+    if (words_.LengthOf(word) == 1) return true;
     const uint32_t opener_end = words_.starts[word] + sequel.opener_length;
     for (uint32_t next = word + 1, resume = next;; ++next) {
       if (words_.LengthOf(next - 1) >= text::kMayBeManyWords) return true;

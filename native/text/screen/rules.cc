@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <numeric>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -124,67 +123,6 @@ std::vector<Step> Choose(const std::vector<Item>& items, unsigned chosen, string
   return steps;
 }
 
-void Plant(const std::vector<Step>& steps, const Ending& ending, RuleTree& tree) {
-  uint32_t at = 0;
-  for (const Step& step : steps) {
-    const auto& edges = tree.nodes[at].edges;
-    const auto shared = std::find_if(edges.begin(), edges.end(),
-                                     [&](const Edge& edge) { return edge.step == step && edge.target != at; });
-    if (shared != edges.end()) {
-      at = shared->target;
-      continue;
-    }
-    const auto target = static_cast<uint32_t>(tree.nodes.size());
-    tree.nodes[at].edges.push_back({step, target});
-    tree.nodes.emplace_back();
-    Step again;
-    again.set = step.set;
-    if (step.repeats) tree.nodes[target].edges.push_back({again, target});
-    at = target;
-  }
-  tree.nodes[at].endings.push_back(ending);
-}
-
-void Index(RuleTree& tree, std::vector<Opening>& openings) {
-  for (Node& node : tree.nodes) {
-    std::stable_sort(node.edges.begin(), node.edges.end(),
-                     [](const Edge& a, const Edge& b) { return a.step.gap > b.step.gap; });
-    for (const Edge& edge : node.edges) {
-      node.widest_gap = std::max(node.widest_gap, edge.step.gap);
-      node.crosses_sentences |= edge.step.crosses_sentences;
-    }
-  }
-  std::vector<Edge>& roots = tree.nodes[0].edges;
-  std::stable_sort(roots.begin(), roots.end(), [](const Edge& a, const Edge& b) { return a.step.set < b.step.set; });
-  tree.first_root_edge.assign(openings.size() + 1, 0);
-  for (const Edge& edge : roots) {
-    // Either test would do. The later one is nearer the word, and so tells more.
-    const auto [first, second] = edge.step.before.one_of;
-    openings[edge.step.set] |= first == 0 ? kAnywhere : OpeningAfter(second != 0 ? second : first);
-    ++tree.first_root_edge[edge.step.set + 1];
-  }
-  std::partial_sum(tree.first_root_edge.begin(), tree.first_root_edge.end(), tree.first_root_edge.begin());
-}
-
-// Most nodes have one edge, and use its set's.
-void GatherInitials(const Dictionary& dictionary, RuleTree& tree) {
-  for (Node& node : tree.nodes) {
-    if (node.edges.size() == 1) node.initials = &dictionary.InitialsOfSet(node.edges[0].step.set);
-    if (node.edges.size() <= 1) continue;
-    Initials& merged = tree.merged_initials.emplace_back();
-    for (const Edge& edge : node.edges) merged.Add(dictionary.InitialsOfSet(edge.step.set));
-    node.initials = &merged;
-  }
-}
-
-void ListSequels(const RuleTree& tree, std::vector<std::vector<Sequel>>& by_set) {
-  for (const Edge& edge : tree.nodes[0].edges) {
-    if (edge.step.before.one_of[0] != 0) continue;
-    const Node& node = tree.nodes[edge.target];
-    by_set[edge.step.set].push_back({node.endings.empty() ? node.initials : nullptr, node.widest_gap});
-  }
-}
-
 class Compiler {
  public:
   std::shared_ptr<const RuleSet> Compile(string_view source) {
@@ -200,16 +138,27 @@ class Compiler {
         Refuse("unexpected line", keyword);
       }
     }
+    for (RuleTree& tree : rules_->trees) {
+      for (Node& node : std::span(tree.nodes).subspan(1)) node.set = UnionOf(node.edges);
+    }
     std::vector<Opening> openings(sets_.size());
-    for (RuleTree& tree : rules_->trees) Index(tree, openings);
-    rules_->dictionary.Build(terms_, memberships_, openings);
-    std::vector<std::vector<Sequel>> sequels(sets_.size());
-    for (RuleTree& tree : rules_->trees) GatherInitials(rules_->dictionary, tree), ListSequels(tree, sequels);
+    for (RuleTree& tree : rules_->trees) tree.Index(openings);
+    rules_->dictionary.Build(terms_, memberships_, unions_, openings);
+    SequelsBySet sequels;
+    for (auto& by_set : sequels) by_set.resize(sets_.size());
+    for (RuleTree& tree : rules_->trees) tree.PointToInitials(rules_->dictionary), tree.ListSequels(sequels);
     rules_->openers.Build(rules_->dictionary, openings, sequels);
     return rules_;
   }
 
  private:
+  SetId UnionOf(const std::vector<Edge>& edges) {
+    if (edges.size() <= 1) return edges.empty() ? kNoSet : edges[0].step.set;
+    std::vector<SetId> parts;
+    for (const Edge& edge : edges) parts.push_back(edge.step.set);
+    return unions_.try_emplace(parts, static_cast<SetId>(sets_.size() + unions_.size())).first->second;
+  }
+
   uint32_t AddTerm(string_view spelling) {
     terms_.push_back(ReadTerm(spelling));
     return static_cast<uint32_t>(terms_.size() - 1);
@@ -291,7 +240,7 @@ class Compiler {
     for (unsigned chosen = 0; chosen < 1u << optional; ++chosen) {
       const std::vector<Step> steps = Choose(items, chosen, pattern);
       for (size_t direction = 0; direction < 2; ++direction) {
-        if ((directions_ >> direction & 1) != 0) Plant(steps, ending, rules_->trees[direction]);
+        if ((directions_ >> direction & 1) != 0) rules_->trees[direction].Plant(steps, ending);
       }
     }
   }
@@ -301,6 +250,7 @@ class Compiler {
   std::vector<Dictionary::Membership> memberships_;
   std::unordered_map<string_view, std::vector<uint32_t>> classes_;
   std::unordered_map<string_view, SetId> sets_;
+  Dictionary::Unions unions_;
   Ending ending_{0, Code::kCustom, Grade::kWeak};
   uint32_t evidence_groups_ = 0;
   size_t directions_ = 0;  // A bit per Direction.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <vector>
 
 #include "text/screen/dictionary.h"
@@ -60,16 +59,22 @@ struct Ending {
 struct Node {
   std::vector<Edge> edges;  // Widest gap first. At the root, in order of set.
   std::vector<Ending> endings;
-  const Initials* initials = nullptr;  // Of the terms on its edges.
+  SetId set = kNoSet;                  // Of the terms on all its edges.
+  const Initials* initials = nullptr;  // Of that set.
   uint8_t widest_gap = 0;
   bool crosses_sentences = false;
 };
 
 // The patterns for one direction. Node 0 is the root.
 struct RuleTree {
+  // The steps of building one, in order.
+  void Plant(const std::vector<Step>& steps, const Ending& ending);
+  void Index(std::vector<Opening>& openings);
+  void PointToInitials(const Dictionary& dictionary);
+  void ListSequels(SequelsBySet& sequels) const;
+
   std::vector<Node> nodes{1};
   std::vector<uint32_t> first_root_edge;  // By SetId, and one more.
-  std::deque<Initials> merged_initials;
 };
 
 class RuleSet {
