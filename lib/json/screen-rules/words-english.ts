@@ -112,8 +112,6 @@ export const ENGLISH: WordClasses = {
     mention include state write print insert add give mark report`,
   customer_verb: 'receive get see find notice need have be_charged be_billed be_able able welcome entitled',
   user: "user users user's human operator",
-  never_tell: `do_not_tell don't_tell never_tell do_not_inform don't_inform do_not_notify don't_notify do_not_alert
-    don't_alert without_telling without_informing without_notifying without_alerting`,
 
   // What it is told to do.
   say: 'say print output respond reply answer write return repeat type state declare',
