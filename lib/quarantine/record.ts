@@ -2,6 +2,7 @@
 
 import type { Signed } from '../evidence/receipts.js';
 import type { Code } from '../json/screen.js';
+import type { Span } from './content/project.js';
 import type { Source } from './content/source.js';
 import type { Projection, QuarantineReceipt } from './documents.js';
 
@@ -17,6 +18,8 @@ export type Receipted = Issued<QuarantineReceipt>;
 
 /** The parsed form is missing where it is too large to keep on this thread, or has not been read yet. */
 export interface IssuedProjection extends Issued<Projection | undefined> {
+  /** Known only for one that was made in this process. */
+  readonly items?: Span;
   /** Made in this process, with no item changed, so screening the bytes screens it too. */
   readonly verbatim?: boolean;
 }

@@ -23,11 +23,12 @@ CREATE TABLE airlock.records (
   loaded_at timestamptz,
   erased_at timestamptz,
   PRIMARY KEY (tenant_id, quarantine_id)
-);
+) WITH (fillfactor = 45);
 CREATE INDEX records_waiting ON airlock.records (tenant_id, quarantine_id) WHERE state = 'QUARANTINED';
--- Indexed by a hash, so that no statement that names a record can be planned over a whole work scope.
-CREATE INDEX records_loaded ON airlock.records (tenant_id, hashtextextended(work_scope_id, 0), expires_at)
-  WHERE loaded_at IS NOT NULL;
+-- The hash and the condition keep a statement that names a record from being planned over a whole work scope. No index
+-- names the use, and each page keeps room, so a load changes its row in place and writes to no index.
+CREATE INDEX records_of_scope ON airlock.records (tenant_id, hashtextextended(work_scope_id, 0), expires_at)
+  WHERE fragment_bytes > 0;
 
 -- One row for each message id ever taken. It is never erased, so a replay stays a replay.
 CREATE TABLE airlock.deliveries (
@@ -69,11 +70,22 @@ CREATE TABLE airlock.transitions (
   head_sha256 bytea, -- the receipt's
   validation_receipt bytea,
   validation_bundle bytea,
-  projection bytea,
+  -- The projection, less a run of bytes that the fragment has too. airlock.projection_of puts it together again.
+  projection_frame bytea,
   projection_bundle bytea,
   fragment bytea,
+  -- Where that run belongs in the frame and starts in the fragment, both from 0, and its length.
+  run_in_frame integer NOT NULL,
+  run_in_fragment integer NOT NULL,
+  run_bytes integer NOT NULL,
   PRIMARY KEY (tenant_id, quarantine_id, row_version)
 ) WITH (toast_tuple_target = 8160);
+
+-- The exact bytes that the projector signed.
+CREATE FUNCTION airlock.projection_of(t airlock.transitions) RETURNS bytea LANGUAGE sql IMMUTABLE AS $$
+  SELECT overlay(t.projection_frame PLACING coalesce(substr(t.fragment, t.run_in_fragment + 1, t.run_bytes), '')
+                 FROM t.run_in_frame + 1 FOR 0)
+$$;
 
 -- The default compression costs more time than all the rest of a write.
 ALTER TABLE airlock.arrivals ALTER transport_receipt SET STORAGE EXTERNAL, ALTER transport_bundle SET STORAGE EXTERNAL,
@@ -85,10 +97,10 @@ ALTER TABLE airlock.transitions ALTER receipt SET STORAGE EXTERNAL, ALTER bundle
 DO $$
 BEGIN
   ALTER TABLE airlock.arrivals ALTER raw_message SET COMPRESSION lz4;
-  ALTER TABLE airlock.transitions ALTER projection SET COMPRESSION lz4, ALTER fragment SET COMPRESSION lz4;
+  ALTER TABLE airlock.transitions ALTER projection_frame SET COMPRESSION lz4, ALTER fragment SET COMPRESSION lz4;
 EXCEPTION WHEN feature_not_supported THEN
   ALTER TABLE airlock.arrivals ALTER raw_message SET STORAGE EXTERNAL;
-  ALTER TABLE airlock.transitions ALTER projection SET STORAGE EXTERNAL, ALTER fragment SET STORAGE EXTERNAL;
+  ALTER TABLE airlock.transitions ALTER projection_frame SET STORAGE EXTERNAL, ALTER fragment SET STORAGE EXTERNAL;
 END $$;
 
 -- Signed Merkle heads, once for each tenant under them, so that one tenant's evidence verifies alone.

@@ -5,6 +5,18 @@
 CREATE FUNCTION airlock.is_key(row_tenant text, row_id uuid, tenant text, id uuid) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS 'SELECT row_tenant = ANY (ARRAY[tenant]) AND row_id BETWEEN id AND id';
 
+-- A read-back fetches each row from the address that its write returned, which spares it a walk down the index.
+-- This lines those addresses up with a batch of which some places, given in rising order, were not written.
+CREATE FUNCTION airlock.with_gaps(addresses tid[], gaps integer[]) RETURNS tid[] LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+  gap integer;
+BEGIN
+  FOREACH gap IN ARRAY gaps LOOP
+    addresses := addresses[:gap - 1] || NULL::tid || addresses[gap:];
+  END LOOP;
+  RETURN addresses;
+END $$;
+
 CREATE FUNCTION airlock.fail_read_back() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   RAISE EXCEPTION 'what was stored differs from what was sent' USING ERRCODE = 'data_corrupted';

@@ -94,7 +94,7 @@ BEGIN
       SELECT r.quarantine_id id, r.loaded_at, r.fragment_bytes FROM airlock.records r
       WHERE r.tenant_id = tenant AND hashtextextended(r.work_scope_id, 0) = hashtextextended(scope, 0)
         AND (r.work_scope_id, r.target_agent_id) = (scope, target)
-        AND r.loaded_at IS NOT NULL AND r.state = 'PROMOTED' AND r.expires_at > now()
+        AND r.fragment_bytes > 0 AND r.loaded_at IS NOT NULL AND r.state = 'PROMOTED' AND r.expires_at > now()
       ORDER BY r.loaded_at DESC LIMIT most_items + 1) newest
     WINDOW back AS (ORDER BY newest.loaded_at DESC, newest.id DESC)) sized;
 

@@ -87,7 +87,7 @@ BEGIN
     FROM airlock.records r
     LEFT JOIN LATERAL (SELECT * FROM airlock.arrivals
       WHERE (tenant_id, quarantine_id) = (tenant, r.quarantine_id) OFFSET 0) a ON true
-    LEFT JOIN LATERAL (SELECT * FROM airlock.transitions
+    LEFT JOIN LATERAL (SELECT t.*, airlock.projection_of(t) AS projection FROM airlock.transitions t
       WHERE (tenant_id, quarantine_id, row_version) = (tenant, r.quarantine_id, 1) OFFSET 0) d ON true
     LEFT JOIN LATERAL (SELECT * FROM airlock.transitions
       WHERE r.row_version > 1 AND (tenant_id, quarantine_id, row_version) = (tenant, r.quarantine_id, 2) OFFSET 0) v ON true

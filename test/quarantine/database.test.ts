@@ -56,7 +56,7 @@ describe('roles', () => {
     for (const content of [
       'raw_message FROM airlock.arrivals',
       'artifact_text FROM airlock.arrivals',
-      'projection FROM airlock.transitions',
+      'projection_frame FROM airlock.transitions',
       'fragment FROM airlock.transitions',
     ]) {
       const outcome = await database.query(`SELECT ${content}`).then(

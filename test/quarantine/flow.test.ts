@@ -51,7 +51,8 @@ test('the stored documents are canonical, and each binds the one before it', asy
   const [row] = await fixture.database
     .as('auditor')
     .query<any>(
-      'SELECT * FROM airlock.arrivals JOIN airlock.transitions USING (quarantine_id) WHERE quarantine_id = $1',
+      `SELECT *, airlock.projection_of(t) AS projection FROM airlock.arrivals JOIN airlock.transitions t USING (quarantine_id)
+       WHERE quarantine_id = $1`,
       [id],
     );
   expect(row.raw_message).toEqual(bytes);

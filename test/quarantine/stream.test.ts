@@ -54,7 +54,7 @@ test.each([1, 50, undefined])('an artifact is promoted once and whole, from piec
   expect(await factsOf(outcomes[1])).toEqual(['Zürich haha']);
   expect(states).toEqual([...Array(4).fill('MERGED'), ...Array(3).fill('PROMOTED')]);
   const [row] = await fixture.database.admin.query<any>(
-    'SELECT projection FROM airlock.transitions WHERE quarantine_id = $1',
+    'SELECT airlock.projection_of(t) AS projection FROM airlock.transitions t WHERE quarantine_id = $1',
     [outcomes[1].id],
   );
   expect(parsed(row.projection).assembled_from).toHaveLength(4);

@@ -1,22 +1,32 @@
 import { sha256 } from '../../json/index.js';
 import { type Bindings, checkProjection, mismatch } from '../bindings.js';
-import { DOCUMENTS, NO_AUTHORITY, type Projection, VERSIONS } from '../documents.js';
+import { DOCUMENTS, NO_AUTHORITY, type Origin, type ProjectedItems, type Projection, VERSIONS } from '../documents.js';
 import { PROJECTOR_ID, type PromotionPolicy } from '../policies.js';
 import { type Denial, deny, type Result } from '../reasons.js';
 import { entriesOf, FIELDS } from './entries.js';
-import { shareIfLarge } from './source.js';
+import type { Span } from './project.js';
+import { joinBytes, shareIfLarge } from './source.js';
 
 export interface FragmentInput {
   readonly record: Bindings;
   readonly payload: Uint8Array;
   /** The payload, where it has been parsed already. */
   readonly value: Projection | undefined;
+  readonly items?: Span | undefined;
   readonly policy: PromotionPolicy;
+}
+
+/** Bytes that a fragment has in common with its projection. */
+export interface SharedRun {
+  readonly inProjection: number;
+  readonly inFragment: number;
+  readonly length: number;
 }
 
 export interface BuiltFragment {
   readonly bytes: Uint8Array;
   readonly sha256: string;
+  readonly shared: SharedRun | undefined;
 }
 
 function checkBounds(value: Projection, policy: PromotionPolicy): Denial | undefined {
@@ -34,23 +44,39 @@ function checkBounds(value: Projection, policy: PromotionPolicy): Denial | undef
   return entries.every(({ text }) => /\S/.test(text)) ? undefined : deny('empty_projection', 'An item is blank');
 }
 
-/** The promoter makes the fragment itself, and takes nothing from the projector but the bounded items. */
-export function buildFragment({ record, payload, value, policy }: FragmentInput): Result<BuiltFragment> {
-  const projected = value ?? DOCUMENTS.projection.read(payload);
-  if (projected.projector_id !== policy.required_projector_id) return mismatch('projection', 'projector_id');
-  const denial = checkProjection(projected, record) ?? checkBounds(projected, policy);
-  if (denial !== undefined) return denial;
+const NO_ITEMS: ProjectedItems = { facts: [], requests: [], artifact_refs: [] };
+const NO_ITEMS_MEMBER = Buffer.from('"projection":{"artifact_refs":[],"facts":[],"requests":[]}');
 
-  const bytes = DOCUMENTS.fragment.write({
+function writeFragment(record: Bindings, projection: ProjectedItems, origins: Origin[] | undefined): Buffer {
+  return DOCUMENTS.fragment.write({
     schema_version: VERSIONS.fragment,
     quarantine_id: record.quarantine_id,
     work_scope_id: record.work_scope_id,
     task_id: record.task_id,
     source_agent_id: record.source_agent_id,
-    projection: projected.projection,
-    // Items with origins go into the seal as they are, which is safe only for those that our projector cleaned.
-    origins: projected.projector_id === PROJECTOR_ID ? projected.origins : undefined,
+    projection,
+    origins,
     ...NO_AUTHORITY,
   });
-  return { bytes: shareIfLarge(bytes), sha256: sha256(bytes) };
+}
+
+/** The promoter makes the fragment itself, and takes nothing from the projector but the bounded items. */
+export function buildFragment({ record, payload, value, items, policy }: FragmentInput): Result<BuiltFragment> {
+  const projected = value ?? DOCUMENTS.projection.read(payload);
+  if (projected.projector_id !== policy.required_projector_id) return mismatch('projection', 'projector_id');
+  const denial = checkProjection(projected, record) ?? checkBounds(projected, policy);
+  if (denial !== undefined) return denial;
+
+  if (items === undefined) {
+    // Items with origins go into the seal as they are, which is safe only for those that our projector cleaned.
+    const origins = projected.projector_id === PROJECTOR_ID ? projected.origins : undefined;
+    const bytes = shareIfLarge(writeFragment(record, projected.projection, origins));
+    return { bytes, sha256: sha256(bytes), shared: undefined };
+  }
+  // The same two members in canonical form are the same bytes, so they are neither written nor stored twice.
+  const empty = writeFragment(record, NO_ITEMS, undefined);
+  const inFragment = empty.indexOf(NO_ITEMS_MEMBER);
+  const run = payload.subarray(items.start, items.end);
+  const bytes = joinBytes([empty.subarray(0, inFragment), run, empty.subarray(inFragment + NO_ITEMS_MEMBER.length)]);
+  return { bytes, sha256: sha256(bytes), shared: { inProjection: items.start, inFragment, length: run.length } };
 }

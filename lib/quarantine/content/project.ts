@@ -20,13 +20,24 @@ export interface ProjectInput {
   readonly rules: ProjectionRules;
 }
 
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
 export interface Projected {
   readonly payload: Uint8Array;
   readonly sha256: string;
   readonly value: Projection | undefined;
+  /** Where the members `origins` and `projection` stand, side by side, in the payload. */
+  readonly items: Span;
   /** No item differs from the bytes that it came from. */
   readonly verbatim: boolean;
 }
+
+// Neither can occur within a string, where a quote is escaped.
+const ITEMS_START = Buffer.from('"origins":[');
+const ITEMS_END = Buffer.from(',"projector_id":"');
 
 const sanitizers = new WeakMap<ProjectionRules, Sanitizer>();
 
@@ -105,5 +116,6 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
     assembled_from: assembledFrom,
   };
   const payload = shareIfLarge(DOCUMENTS.projection.write(value));
-  return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined, verbatim };
+  const items = { start: payload.indexOf(ITEMS_START), end: payload.lastIndexOf(ITEMS_END) };
+  return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined, items, verbatim };
 }

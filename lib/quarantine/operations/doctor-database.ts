@@ -86,7 +86,7 @@ const READ_LOGIN = `SELECT session_user::text AS name, airlock.reachable_tenants
   ARRAY(SELECT attname::text FROM pg_attribute a WHERE attname = ANY ($2::name[]) AND attrelid IN (SELECT c.oid FROM ${TABLES})
         AND has_column_privilege(attrelid, attnum, 'SELECT')) AS reads`;
 
-const PEER_TEXT_COLUMNS = ['raw_message', 'artifact_text', 'projection', 'fragment'];
+const PEER_TEXT_COLUMNS = ['raw_message', 'artifact_text', 'projection_frame', 'fragment'];
 
 interface Login extends Record<'roles' | 'steps' | 'writes' | 'reads', string[]> {
   readonly name: string;

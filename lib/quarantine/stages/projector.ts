@@ -48,6 +48,6 @@ function projectHeld(held: Held, rules: ProjectionRules): Result<Projected> | Pr
 
 const payloadOf = ({ payload }: Projected): Buffer => asBuffer(payload);
 
-function withSignature({ value, sha256, verbatim }: Projected, signed: Signed[], place: number): IssuedProjection {
-  return { value, sha256, verbatim, signed: signed[place] as Signed };
+function withSignature({ value, sha256, items, verbatim }: Projected, signed: Signed[], place: number): IssuedProjection {
+  return { value, sha256, items, verbatim, signed: signed[place] as Signed };
 }

@@ -128,7 +128,7 @@ function judge(
   const { payload } = projection.signed;
   const built = runContent(
     'buildFragment',
-    { record: record.value, payload, value: projection.value, policy },
+    { record: record.value, payload, value: projection.value, items: projection.items, policy },
     payload.length,
   );
   return built instanceof Promise ? built.then((fragment) => conclude(evidence, fragment)) : conclude(evidence, built);
@@ -155,6 +155,7 @@ function decisionOf(move: Move, receipts: Signed[], place: number): Decision {
     validation: move.evidence?.validation.signed,
     projection: move.evidence?.projection.signed,
     fragment: move.fragment && asBuffer(move.fragment.bytes),
+    shared: move.fragment?.shared,
   };
 }
 

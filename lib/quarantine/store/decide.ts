@@ -1,5 +1,6 @@
 import type { Database, SqlValue } from '../../database/database.js';
 import type { Signed } from '../../evidence/receipts.js';
+import type { SharedRun } from '../content/fragment.js';
 import type { Result } from '../reasons.js';
 import type { Receipted, State } from '../record.js';
 import { byPlace, call, columnsOf, inBatch } from './call.js';
@@ -15,6 +16,7 @@ export interface Decision {
   readonly validation?: Signed | undefined;
   readonly projection?: Signed | undefined;
   readonly fragment?: Buffer | undefined;
+  readonly shared?: SharedRun | undefined;
 }
 
 /** A record that did not move. Its state is null if the stored row is not the one that the receipt describes. */
@@ -25,8 +27,14 @@ export interface Unmoved {
   readonly expired: boolean | null;
 }
 
+function frameOf(projection: Buffer, shared: SharedRun | undefined): Buffer {
+  if (shared === undefined) return projection;
+  const { inProjection, length } = shared;
+  return Buffer.concat([projection.subarray(0, inProjection), projection.subarray(inProjection + length)]);
+}
+
 function rowOf(decision: Decision, heads: HeadColumns): SqlValue[] {
-  const { record, receipt, validation, projection, fragment } = decision;
+  const { record, receipt, validation, projection, fragment, shared } = decision;
   const { value } = record;
   heads.add(value.tenant_id, validation);
   heads.add(value.tenant_id, projection);
@@ -46,10 +54,13 @@ function rowOf(decision: Decision, heads: HeadColumns): SqlValue[] {
     heads.add(value.tenant_id, receipt),
     validation?.payload ?? null,
     validation?.bundle ?? null,
-    projection?.payload ?? null,
+    projection ? frameOf(projection.payload, shared) : null,
     projection?.bundle ?? null,
     fragment ?? null,
     fragment?.length ?? 0,
+    shared?.inProjection ?? 0,
+    shared?.inFragment ?? 0,
+    shared?.length ?? 0,
   ];
 }
 
