@@ -1,6 +1,6 @@
 // fast-json-stringify writes members in the order of the schema, and strings and numbers as RFC 8785 does.
 // Given a schema whose members are sorted, it therefore writes the canonical form.
-import type { TSchema } from '@sinclair/typebox';
+import type { TSchema, TString } from '@sinclair/typebox';
 import type fastJsonStringify from 'fast-json-stringify';
 import { canonicalizeValue } from '../json/index.js';
 import { requireLazily } from '../json/package-root.js';
@@ -9,12 +9,24 @@ import { requireLazily } from '../json/package-root.js';
 interface Shape {
   readonly type: string;
   readonly nullable?: boolean;
+  readonly const?: unknown;
+  readonly format?: 'unsafe';
   readonly items?: Shape;
   readonly properties?: Record<string, Shape>;
   readonly required?: string[];
 }
 
 const SCALAR_TYPES = ['string', 'number', 'integer', 'boolean', 'null'];
+
+const NEEDS_NO_ESCAPE = Symbol('needs no escape');
+
+/**
+ * Marks a string whose pattern admits no quote, backslash or control character, so that it is written unexamined.
+ * Only for a document whose every such value was made in this process or has passed `read`.
+ */
+export function needsNoEscape(schema: TString): TString {
+  return { ...schema, [NEEDS_NO_ESCAPE]: true };
+}
 
 function objectShape(schema: TSchema): Shape | undefined {
   if (schema.properties === undefined || schema.additionalProperties) return undefined;
@@ -33,7 +45,7 @@ function objectShape(schema: TSchema): Shape | undefined {
 
 /** A union has a fixed shape if its arms differ only in their values, as literals do, or in being null. */
 function unionShape(arms: readonly TSchema[]): Shape | undefined {
-  const shapes = arms.filter((arm) => arm.type !== 'null').map(fixedShape);
+  const shapes = arms.filter((arm) => arm.type !== 'null').map((arm) => fixedShape({ ...arm, const: undefined }));
   const [first] = shapes;
   if (first === undefined || shapes.some((shape) => JSON.stringify(shape) !== JSON.stringify(first))) return undefined;
   return shapes.length < arms.length ? { ...first, nullable: true } : first;
@@ -47,7 +59,9 @@ function fixedShape(schema: TSchema): Shape | undefined {
     const items = schema.items && fixedShape(schema.items);
     return items && { type: 'array', items };
   }
-  return SCALAR_TYPES.includes(schema.type) ? { type: schema.type } : undefined;
+  if (!SCALAR_TYPES.includes(schema.type)) return undefined;
+  if (schema.const !== undefined) return { type: schema.type, const: schema.const };
+  return NEEDS_NO_ESCAPE in schema ? { type: schema.type, format: 'unsafe' } : { type: schema.type };
 }
 
 /** A function that gives the RFC 8785 bytes of any value that fits the schema. */

@@ -15,11 +15,16 @@ export type ReasonTable = Readonly<Record<string, readonly [outcome: DenialOutco
 
 export type Deny<Reason extends string> = (reason: Reason, detail?: string, id?: string) => DenialOf<Reason>;
 
+/** On Node.js 20, a literal that opens with a spread and then adds a field makes a new hidden class each time. */
+export function naming<Denial extends DenialOf<string>>(denial: Denial, id: string): Denial {
+  return Object.assign({}, denial, { id });
+}
+
 /** Makes denials from one table, so that a reason always comes with the same outcome. */
 export function denials<Table extends ReasonTable>(table: Table): Deny<keyof Table & string> {
   return (reason, detail, id) => {
     const [outcome, meaning] = table[reason] as Table[string];
     const denial = { outcome, reason, detail: detail ?? meaning };
-    return id === undefined ? denial : { ...denial, id };
+    return id === undefined ? denial : naming(denial, id);
   };
 }

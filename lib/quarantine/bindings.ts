@@ -18,7 +18,28 @@ const PROJECTION_FIELDS = ['quarantine_id', 'raw_sha256', 'work_scope_id', 'task
 
 /** What every receipt after ingress repeats of its record. */
 export type Bindings = Pick<QuarantineReceipt, (typeof BINDING_FIELDS)[number]>;
+type Message = Pick<Bindings, (typeof MESSAGE_FIELDS)[number]>;
 export type MessageBindings = Omit<Bindings, 'quarantine_id'>;
+
+// These two assign field by field, because on Node.js 20 a spread costs more than writing the whole receipt.
+export function withMessage<Fields extends object>(fields: Fields, message: Message): Fields & Message {
+  const document = fields as Fields & Message;
+  document.tenant_id = message.tenant_id;
+  document.source_agent_id = message.source_agent_id;
+  document.target_agent_id = message.target_agent_id;
+  document.work_scope_id = message.work_scope_id;
+  document.message_id = message.message_id;
+  document.task_id = message.task_id;
+  document.context_id = message.context_id;
+  return document;
+}
+
+export function withBindings<Fields extends object>(fields: Fields, record: Bindings): Fields & Bindings {
+  const document = withMessage(fields, record) as Fields & Bindings;
+  document.quarantine_id = record.quarantine_id;
+  document.raw_sha256 = record.raw_sha256;
+  return document;
+}
 
 export function mismatch(document: string, field: string): Denial {
   return deny('evidence_mismatch', `The ${document} has another ${field}`);

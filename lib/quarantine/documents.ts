@@ -1,6 +1,7 @@
 // The signed documents, with the fields of AID-I-004.009. Those that an outside issuer may write allow further fields.
 import { type Static, type TUnsafe, Type } from '@sinclair/typebox';
-import { Digest, defineDocument, Timestamp, Uuid } from '../evidence/document.js';
+import { needsNoEscape } from '../evidence/canonical-writer.js';
+import { Digest as AnyDigest, Timestamp as AnyTimestamp, Uuid as AnyUuid, defineDocument } from '../evidence/document.js';
 
 export const CONTROL_ID = 'AID-I-004.009';
 export const VALIDATION_CONTROL_ID = 'AID-H-002.002';
@@ -20,6 +21,9 @@ export const DIRECTIONS = ['request', 'response', 'push'] as const;
 export const EXTRA_CHECKS = ['classifier', 'instructions'] as const;
 
 const CLOSED = { additionalProperties: false };
+const Digest = needsNoEscape(AnyDigest);
+const Timestamp = needsNoEscape(AnyTimestamp);
+const Uuid = needsNoEscape(AnyUuid);
 const Name = Type.String({ minLength: 1, maxLength: 512 });
 const NameOrNull = Type.Union([Name, Type.Null()]);
 const Word = Type.String({ pattern: '^[a-z][a-z0-9_]*$', maxLength: 64, description: 'a lower-case word' });

@@ -1,3 +1,4 @@
+import { naming } from '../evidence/outcome.js';
 import { isDenial, type Result } from './reasons.js';
 import type { Held, Promoted, RecordRef } from './record.js';
 import type { Setup } from './setup/setup.js';
@@ -48,18 +49,18 @@ export class Pipeline {
   async decide(held: Held, beforePromotion?: () => Promise<Result<undefined>>): Promise<Result<Promoted>> {
     const id = held.receipt.value.quarantine_id;
     const projection = await this.projector().project(held);
-    if (isDenial(projection)) return { ...projection, id };
+    if (isDenial(projection)) return naming(projection, id);
     const validation = await this.validator().validate({ held, projection });
-    if (isDenial(validation)) return { ...validation, id };
+    if (isDenial(validation)) return naming(validation, id);
     const stopped = beforePromotion && (await beforePromotion());
     const reached = stopped ?? (await this.promoter().promote({ record: held.receipt, projection, validation }));
-    return isDenial(reached) ? { ...reached, id } : reached.result;
+    return isDenial(reached) ? naming(reached, id) : reached.result;
   }
 
   /** The result of a stored record, which is decided now if nothing has decided it yet. */
   async resume(ref: RecordRef): Promise<Result<Promoted>> {
     const opened = await this.records().openWaiting(ref);
-    if (isDenial(opened)) return { ...opened, id: ref.id };
+    if (isDenial(opened)) return naming(opened, ref.id);
     return 'outcome' in opened ? opened : this.decide(opened);
   }
 }

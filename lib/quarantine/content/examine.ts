@@ -26,6 +26,7 @@ export interface Examination {
 
 export interface ExamineInput extends ReadOptions {
   readonly raw: Uint8Array;
+  readonly body: PeerBody | undefined;
   readonly mediaTypes: ReadonlySet<string>;
   /** Whether a body that is not a Message has an id to be deduplicated by. */
   readonly hasDeliveryId: boolean;
@@ -51,7 +52,7 @@ function contentDigest(body: PeerBody, { raw, hasDeliveryId }: ExamineInput): st
 /** Ingress's look at the bytes: whether they are an A2A body with admitted parts, and what identifies them. */
 export function examine(input: ExamineInput): Result<Examination> {
   const { raw, mediaTypes } = input;
-  const body = readRaw(raw, input);
+  const body = input.body ?? readRaw(raw, input);
   for (const { isPart, part, origin } of body.items) {
     if (isPart && !mediaTypes.has(part.mediaType)) {
       return deny('media_type_not_allowed', `${origin} has a media type that is not admitted`);

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Dialect, Direction } from '../../a2a/body.js';
+import type { Dialect, Direction, PeerBody } from '../../a2a/body.js';
 import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import type { Identity } from '../arguments.js';
-import { checkTransport, type MessageBindings } from '../bindings.js';
+import { checkTransport, type MessageBindings, withMessage } from '../bindings.js';
 import type { BodyHead, Examination } from '../content/examine.js';
 import { allOf, asBuffer, runContent } from '../content/run.js';
 import {
@@ -36,6 +36,8 @@ import {
 
 export interface Arrival {
   readonly raw: Buffer;
+  /** The bytes as read, if the caller has had to read them. */
+  readonly body: PeerBody | undefined;
   readonly identity: Identity;
   readonly dialect: Dialect | undefined;
   readonly direction: Direction | undefined;
@@ -149,9 +151,9 @@ function examineArrival(
   arrival: Arrival,
   mediaTypes: ReadonlySet<string>,
 ): Result<Examination> | Promise<Result<Examination>> {
-  const { raw, dialect, direction, deliveryId, transport, caller } = arrival;
+  const { raw, body, dialect, direction, deliveryId, transport, caller } = arrival;
   const hasDeliveryId = deliveryId !== undefined || transport !== undefined;
-  return caller.gaveUp ?? runContent('examine', { raw, dialect, direction, hasDeliveryId, mediaTypes }, raw.length);
+  return caller.gaveUp ?? runContent('examine', { raw, body, dialect, direction, hasDeliveryId, mediaTypes }, raw.length);
 }
 
 function enter(
@@ -185,22 +187,16 @@ function checkVouched(one: Vouched, { policy, now }: { policy: IngressPolicy; no
 }
 
 function selfIssued(message: MessageBindings, from: string, until: string): TransportReceipt {
-  return {
+  const fields = {
     schema_version: VERSIONS.transport,
     outcome: 'PASS',
     self_issued: true,
-    tenant_id: message.tenant_id,
-    source_agent_id: message.source_agent_id,
-    target_agent_id: message.target_agent_id,
-    work_scope_id: message.work_scope_id,
-    message_id: message.message_id,
-    task_id: message.task_id,
-    context_id: message.context_id,
     message_sha256: message.raw_sha256,
     policy_sha256: NO_TRANSPORT_POLICY,
     issued_at: from,
     expires_at: until,
-  };
+  } as const;
+  return withMessage(fields, message);
 }
 
 /** What the receipts of one batch have in common. */
@@ -219,18 +215,11 @@ function quarantineReceipt(
 ): QuarantineReceipt {
   const { arrival, message } = one;
   const { head } = one.examined;
-  return {
+  const fields = {
     schema_version: VERSIONS.quarantine,
     control_id: CONTROL_ID,
     outcome: 'QUARANTINED',
     quarantine_id: recordId(idPrefix, place),
-    tenant_id: message.tenant_id,
-    source_agent_id: message.source_agent_id,
-    target_agent_id: message.target_agent_id,
-    work_scope_id: message.work_scope_id,
-    message_id: message.message_id,
-    task_id: message.task_id,
-    context_id: message.context_id,
     raw_sha256: message.raw_sha256,
     h004_receipt_sha256: one.transport.sha256,
     ingress_policy_sha256: policySha256,
@@ -242,7 +231,8 @@ function quarantineReceipt(
     chunk: head.chunk && (arrival.streamed ? 'streamed' : 'alone'),
     readmits: arrival.readmits,
     needs,
-  };
+  } as const;
+  return withMessage(fields, message);
 }
 
 /** What makes a second delivery the same delivery. One outside transport receipt admits one record. */

@@ -4,7 +4,7 @@ import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import { sha256 } from '../../json/index.js';
 import type { Code } from '../../json/screen.js';
-import { checkValidation } from '../bindings.js';
+import { checkValidation, withBindings } from '../bindings.js';
 import type { BuiltFragment } from '../content/fragment.js';
 import { allOf, asBuffer, runContent } from '../content/run.js';
 import {
@@ -166,19 +166,10 @@ function writeReceipt(move: Move, { policySha256, issuedAt }: { policySha256: st
   const { record, state, evidence, fragment } = move;
   const { value } = record;
   // One shape for both documents, because each writer takes only its own fields.
-  const receipt = {
+  const fields = {
     schema_version: state === 'PROMOTED' ? VERSIONS.promotion : VERSIONS.transition,
     control_id: CONTROL_ID,
     outcome: state === 'PROMOTED' ? 'PASS' : state,
-    quarantine_id: value.quarantine_id,
-    tenant_id: value.tenant_id,
-    source_agent_id: value.source_agent_id,
-    target_agent_id: value.target_agent_id,
-    work_scope_id: value.work_scope_id,
-    message_id: value.message_id,
-    task_id: value.task_id,
-    context_id: value.context_id,
-    raw_sha256: value.raw_sha256,
     quarantine_receipt_sha256: record.sha256,
     promotion_policy_sha256: policySha256,
     validation_receipt_sha256: evidence?.validation.sha256,
@@ -194,6 +185,7 @@ function writeReceipt(move: Move, { policySha256, issuedAt }: { policySha256: st
     nonce: randomUUID(),
     previous_row_version: previousVersion(move),
   };
+  const receipt = withBindings(fields, value);
   return state === 'PROMOTED'
     ? DOCUMENTS.promotion.write(receipt as PromotionReceipt)
     : DOCUMENTS.transition.write(receipt as TransitionReceipt);

@@ -20,7 +20,7 @@ const UNVERIFIED = deny('stored_evidence_invalid', 'The stored quarantine receip
 
 export function rejection(reason: string | null, codes: readonly string[], id: string, where = ''): Denial {
   if (reason !== 'suspicious_content') return deny(isReason(reason) ? reason : 'rejected', undefined, id);
-  return { ...deny(reason, codes.length > 0 ? `Found ${codes.join(', ')}${where}` : undefined, id), codes };
+  return Object.assign(deny(reason, codes.length > 0 ? `Found ${codes.join(', ')}${where}` : undefined, id), { codes });
 }
 
 /** The result that a record has reached. One that is still in quarantine and cannot move has expired. */
@@ -94,5 +94,5 @@ function bind(stored: StoredRecord, verified: ReadonlySet<Result<Signed>>, { ten
   if (signed === undefined) return { ...stored, receipt: undefined, isVerified: false };
   const value = DOCUMENTS.quarantine.read(signed.payload);
   if (value.tenant_id !== tenant || value.quarantine_id !== id) return UNVERIFIED;
-  return { ...stored, receipt: { value, signed, sha256: sha256(signed.payload) }, isVerified: verified.has(signed) };
+  return { isVerified: verified.has(signed), ...stored, receipt: { value, signed, sha256: sha256(signed.payload) } };
 }

@@ -4,6 +4,7 @@ import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner } from '../../evidence/receipts.js';
 import type { ScreenOptions } from '../../json/screen.js';
+import { withBindings } from '../bindings.js';
 import { allOf, runContent } from '../content/run.js';
 import type { Screening, ScreeningRules } from '../content/screen.js';
 import { DOCUMENTS, type EXTRA_CHECKS, VALIDATION_CONTROL_ID, type ValidationReceipt, VERSIONS } from '../documents.js';
@@ -137,25 +138,17 @@ function receiptFor(
   { policy, from, until }: { policy: SignedPolicy<ValidationPolicy>; from: string; until: string },
 ): ValidationReceipt {
   const record = item.held.receipt.value;
-  return {
+  const fields = {
     schema_version: VERSIONS.validation,
     control_id: VALIDATION_CONTROL_ID,
     outcome: refuses(policy.value, record.source_agent_id, screening) ? 'FAIL' : 'PASS',
     complete_population: true,
-    quarantine_id: record.quarantine_id,
-    tenant_id: record.tenant_id,
-    source_agent_id: record.source_agent_id,
-    target_agent_id: record.target_agent_id,
-    work_scope_id: record.work_scope_id,
-    message_id: record.message_id,
-    task_id: record.task_id,
-    context_id: record.context_id,
-    raw_sha256: record.raw_sha256,
     projection_sha256: item.projection.sha256,
     policy_sha256: policy.sha256,
     issued_at: from,
     expires_at: until,
     codes: screening.codes,
     fields: screening.fields,
-  };
+  } as const;
+  return withBindings(fields, record);
 }
