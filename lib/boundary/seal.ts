@@ -33,7 +33,11 @@ export const SEAL_INSTRUCTIONS: string =
 
 /** Seals compact JSON whose strings came from a `Sanitizer`. The JSON between the delimiters has the same value. */
 export function seal(body: string, header: SealHeader): string {
-  return addon<SealFunctions>().seal(body, originAttributes(header) + flagAttributes(header));
+  return addon<SealFunctions>().seal(body, headerAttributes(header));
+}
+
+export function headerAttributes(header: SealHeader): string {
+  return originAttributes(header) + flagAttributes(header);
 }
 
 export function originAttributes({ peer, skill }: SealOrigin): string {

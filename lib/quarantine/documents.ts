@@ -1,7 +1,12 @@
 // The signed documents, with the fields of AID-I-004.009. Those that an outside issuer may write allow further fields.
 import { type Static, type TUnsafe, Type } from '@sinclair/typebox';
 import { needsNoEscape } from '../evidence/canonical-writer.js';
-import { Digest as AnyDigest, Timestamp as AnyTimestamp, Uuid as AnyUuid, defineDocument } from '../evidence/document.js';
+import {
+  Digest as AnyDigest,
+  Timestamp as AnyTimestamp,
+  Uuid as AnyUuid,
+  defineDocument,
+} from '../evidence/document.js';
 
 export const CONTROL_ID = 'AID-I-004.009';
 export const VALIDATION_CONTROL_ID = 'AID-H-002.002';

@@ -1,4 +1,6 @@
 // Sanitizing, sealing and containing. lib/boundary types these functions.
+#include "addon/boundary.h"
+
 #include <algorithm>
 #include <optional>
 
@@ -40,16 +42,6 @@ Napi::Value Tuple(Napi::Env env, std::initializer_list<Napi::Value> items) {
 }
 
 Napi::Value Bits(Napi::Env env, uint32_t set) { return Napi::Number::New(env, set); }
-
-// The whole block is made here, since joining its lines in JavaScript would copy the body once more.
-Napi::Value SealToJs(std::string_view json, Napi::Value attributes) {
-  struct Buffer : json::Growable<char> {};
-  auto& sealed = LoadState::Get<Buffer>(attributes.Env());
-  text::Seal(json, attributes.As<Napi::String>().Utf8Value(), sealed);
-  const Napi::Value string = Utf8String(attributes.Env(), sealed.view());
-  sealed.Reset();
-  return string;
-}
 
 // The tenant, the kinds and the key, which follow the input in every call that redacts.
 class Redaction {
@@ -139,6 +131,15 @@ Napi::Value Contain(const Napi::CallbackInfo& info) {
 }
 
 }  // namespace
+
+Napi::Value SealToJs(std::string_view json, Napi::Value attributes) {
+  struct Buffer : json::Growable<char> {};
+  auto& sealed = LoadState::Get<Buffer>(attributes.Env());
+  text::Seal(json, attributes.As<Napi::String>().Utf8Value(), sealed);
+  const Napi::Value string = Utf8String(attributes.Env(), sealed.view());
+  sealed.Reset();
+  return string;
+}
 
 void RegisterBoundary(Napi::Env, Napi::Object exports) {
   Export<SanitizeText>(exports, "sanitizeText");

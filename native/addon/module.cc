@@ -9,6 +9,7 @@ Napi::Object Load(Napi::Env env, Napi::Object exports) {
   RegisterCanonicalize(env, exports);
   RegisterHash(env, exports);
   RegisterInspect(env, exports);
+  RegisterItems(env, exports);
   RegisterStream(env, exports);
   RegisterParse(env, exports);
   RegisterKernel(env, exports);

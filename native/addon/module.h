@@ -13,6 +13,7 @@ void RegisterBoundary(Napi::Env env, Napi::Object exports);
 void RegisterCanonicalize(Napi::Env env, Napi::Object exports);
 void RegisterHash(Napi::Env env, Napi::Object exports);
 void RegisterInspect(Napi::Env env, Napi::Object exports);
+void RegisterItems(Napi::Env env, Napi::Object exports);
 void RegisterStream(Napi::Env env, Napi::Object exports);
 void RegisterParse(Napi::Env env, Napi::Object exports);
 void RegisterKernel(Napi::Env env, Napi::Object exports);

@@ -48,13 +48,11 @@ test('an ephemeral airlock releases a message once, sealed and without authority
 test('the stored documents are canonical, and each binds the one before it', async () => {
   const bytes = Buffer.concat([Buffer.from('\ufeff'), message(['a\u0000b'])]);
   const { id } = await admitAndLoad(airlock, bytes);
-  const [row] = await fixture.database
-    .as('auditor')
-    .query<any>(
-      `SELECT *, airlock.projection_of(t) AS projection FROM airlock.arrivals JOIN airlock.transitions t USING (quarantine_id)
+  const [row] = await fixture.database.as('auditor').query<any>(
+    `SELECT *, airlock.projection_of(t) AS projection FROM airlock.arrivals JOIN airlock.transitions t USING (quarantine_id)
        WHERE quarantine_id = $1`,
-      [id],
-    );
+    [id],
+  );
   expect(row.raw_message).toEqual(bytes);
   for (const name of [
     'transport_receipt',

@@ -1,11 +1,12 @@
 import { sha256 } from '../../json/index.js';
 import { type Bindings, checkProjection, mismatch } from '../bindings.js';
-import { DOCUMENTS, NO_AUTHORITY, type Origin, type ProjectedItems, type Projection, VERSIONS } from '../documents.js';
+import { DOCUMENTS, NO_AUTHORITY, type Origin, type Projection, VERSIONS } from '../documents.js';
 import { PROJECTOR_ID, type PromotionPolicy } from '../policies.js';
 import { type Denial, deny, type Result } from '../reasons.js';
 import { entriesOf, FIELDS } from './entries.js';
+import { type Frame, frameOf, NO_ITEMS, withItems } from './items.js';
 import type { Span } from './project.js';
-import { joinBytes, shareIfLarge } from './source.js';
+import { joinBytes } from './source.js';
 
 export interface FragmentInput {
   readonly record: Bindings;
@@ -44,20 +45,18 @@ function checkBounds(value: Projection, policy: PromotionPolicy): Denial | undef
   return entries.every(({ text }) => /\S/.test(text)) ? undefined : deny('empty_projection', 'An item is blank');
 }
 
-const NO_ITEMS: ProjectedItems = { facts: [], requests: [], artifact_refs: [] };
-const NO_ITEMS_MEMBER = Buffer.from('"projection":{"artifact_refs":[],"facts":[],"requests":[]}');
-
-function writeFragment(record: Bindings, projection: ProjectedItems, origins: Origin[] | undefined): Buffer {
-  return DOCUMENTS.fragment.write({
+export function fragmentFrame(record: Bindings, origins?: Origin[]): Frame {
+  const fields = {
     schema_version: VERSIONS.fragment,
     quarantine_id: record.quarantine_id,
     work_scope_id: record.work_scope_id,
     task_id: record.task_id,
     source_agent_id: record.source_agent_id,
-    projection,
+    projection: NO_ITEMS,
     origins,
     ...NO_AUTHORITY,
-  });
+  };
+  return frameOf(DOCUMENTS.fragment.write(fields));
 }
 
 /** The promoter makes the fragment itself, and takes nothing from the projector but the bounded items. */
@@ -70,13 +69,12 @@ export function buildFragment({ record, payload, value, items, policy }: Fragmen
   if (items === undefined) {
     // Items with origins go into the seal as they are, which is safe only for those that our projector cleaned.
     const origins = projected.projector_id === PROJECTOR_ID ? projected.origins : undefined;
-    const bytes = shareIfLarge(writeFragment(record, projected.projection, origins));
+    const bytes = withItems(fragmentFrame(record, origins), projected.projection);
     return { bytes, sha256: sha256(bytes), shared: undefined };
   }
-  // The same two members in canonical form are the same bytes, so they are neither written nor stored twice.
-  const empty = writeFragment(record, NO_ITEMS, undefined);
-  const inFragment = empty.indexOf(NO_ITEMS_MEMBER);
+  const { before, after } = fragmentFrame(record);
   const run = payload.subarray(items.start, items.end);
-  const bytes = joinBytes([empty.subarray(0, inFragment), run, empty.subarray(inFragment + NO_ITEMS_MEMBER.length)]);
-  return { bytes, sha256: sha256(bytes), shared: { inProjection: items.start, inFragment, length: run.length } };
+  const bytes = joinBytes([before, run, after]);
+  const shared = { inProjection: items.start, inFragment: before.length, length: run.length };
+  return { bytes, sha256: sha256(bytes), shared };
 }

@@ -1,11 +1,12 @@
 import { Sanitizer } from '../../boundary/sanitizer.js';
-import { seal } from '../../boundary/seal.js';
+import { type SealHeader, seal } from '../../boundary/seal.js';
 import { sha256 } from '../../json/index.js';
 import type { Code } from '../../json/screen.js';
-import { DOCUMENTS, type Fragment, type PromotionReceipt } from '../documents.js';
+import { DOCUMENTS, type PromotionReceipt } from '../documents.js';
 import { deny, type Result } from '../reasons.js';
-import { asJson, type Entry, entriesOf } from './entries.js';
-import { LARGE_BYTES } from './source.js';
+import { entriesOf } from './entries.js';
+import { fragmentFrame } from './fragment.js';
+import { insideOf, sealItems } from './items.js';
 
 export interface PresentInput {
   readonly bytes: Uint8Array;
@@ -15,8 +16,6 @@ export interface PresentInput {
 export interface Presented {
   readonly id: string;
   readonly bytes: Uint8Array;
-  /** Left out if it is large, because passing it between threads would block the event loop. */
-  readonly fragment: Fragment | undefined;
   readonly text: string;
 }
 
@@ -24,26 +23,28 @@ const LABELS = { requests: 'request', facts: 'fact', artifact_refs: 'artifact_re
 
 let cleaner: Sanitizer | undefined;
 
-function lineFor(entry: Entry, tenant: string): string {
-  const { field, origin, text } = entry;
-  if (origin !== undefined) {
-    return `{"origin":"${origin}","${LABELS[field]}":${asJson(entry)}}`;
-  }
-  // An outside projector's text has not been cleaned.
+/** An outside projector's items have no origins, and have not been cleaned. */
+function sealOutsideItems({ bytes, receipt }: PresentInput, header: SealHeader): string | undefined {
+  const fragment = DOCUMENTS.fragment.read(bytes);
+  if (fragment.origins !== undefined) return undefined;
+  const lines: string[] = [];
   cleaner ??= new Sanitizer({ kinds: [] });
-  return `{"${LABELS[field]}":${JSON.stringify(cleaner.text(text, tenant).text)}}`;
+  for (const { field, text } of entriesOf(fragment)) {
+    lines.push(`{"${LABELS[field]}":${JSON.stringify(cleaner.text(text, receipt.tenant_id).text)}}`);
+  }
+  return seal(`[${lines.join(',\n')}]`, header);
 }
 
-/** Reads the fragment that a verified receipt names, and seals it as a JSON array with one part to a line. */
-export function present({ bytes, receipt }: PresentInput): Result<Presented> {
+/** Checks the fragment that a verified receipt names, and seals it as a JSON array with one part to a line. */
+export function present(input: PresentInput): Result<Presented> {
+  const { bytes, receipt } = input;
   if (sha256(bytes) !== receipt.context_fragment_sha256) {
     return deny('stored_evidence_invalid', 'The fragment is not the one that was promoted');
   }
-  const fragment = DOCUMENTS.fragment.read(bytes);
-  const lines = entriesOf(fragment).map((entry) => lineFor(entry, receipt.tenant_id));
-  const text = seal(`[${lines.join(',\n')}]`, {
-    peer: receipt.source_agent_id,
-    codes: receipt.codes as Code[],
-  });
-  return { id: receipt.quarantine_id, bytes, fragment: bytes.length < LARGE_BYTES ? fragment : undefined, text };
+  const header = { peer: receipt.source_agent_id, codes: receipt.codes as Code[] };
+  // The frame holds the record's ids and every denial of authority.
+  const members = insideOf(fragmentFrame(receipt), bytes);
+  const text = (members && sealItems(members, header)) ?? sealOutsideItems(input, header);
+  if (text === undefined) return deny('invalid_evidence', 'The fragment is not in the form that a promoter writes');
+  return { id: receipt.quarantine_id, bytes, text };
 }

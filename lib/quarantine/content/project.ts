@@ -5,7 +5,8 @@ import type { JsonValue } from '../../json/value.js';
 import type { Bindings } from '../bindings.js';
 import { DOCUMENTS, type Origin, type ProjectedItems, type Projection, VERSIONS } from '../documents.js';
 import { PROJECTOR_ID } from '../policies.js';
-import { itemsOf, LARGE_BYTES, type Source, shareIfLarge } from './source.js';
+import { frameOf, NO_ITEMS, withItems } from './items.js';
+import { itemsOf, LARGE_BYTES, type Source } from './source.js';
 
 export interface ProjectionRules {
   readonly maxItemBytes: number;
@@ -35,9 +36,7 @@ export interface Projected {
   readonly verbatim: boolean;
 }
 
-// Neither can occur within a string, where a quote is escaped.
-const ITEMS_START = Buffer.from('"origins":[');
-const ITEMS_END = Buffer.from(',"projector_id":"');
+const ORIGINS_MEMBER = Buffer.from('"origins":[');
 
 const sanitizers = new WeakMap<ProjectionRules, Sanitizer>();
 
@@ -110,12 +109,14 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
     work_scope_id: record.work_scope_id,
     task_id: record.task_id,
     source_agent_id: record.source_agent_id,
-    projection,
+    projection: NO_ITEMS,
     origins,
     redactions: [...redactions].sort(),
     assembled_from: assembledFrom,
   };
-  const payload = shareIfLarge(DOCUMENTS.projection.write(value));
-  const items = { start: payload.indexOf(ITEMS_START), end: payload.lastIndexOf(ITEMS_END) };
+  const frame = frameOf(DOCUMENTS.projection.write(value));
+  value.projection = projection;
+  const payload = withItems(frame, projection);
+  const items = { start: frame.before.indexOf(ORIGINS_MEMBER), end: payload.length - frame.after.length };
   return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined, items, verbatim };
 }

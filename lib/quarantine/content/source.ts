@@ -62,7 +62,3 @@ export function joinBytes(pieces: readonly Uint8Array[]): Buffer {
   }
   return joined;
 }
-
-export function shareIfLarge(bytes: Buffer): Buffer {
-  return bytes.length < LARGE_BYTES ? bytes : joinBytes([bytes]);
-}

@@ -10,6 +10,7 @@ import { deny, isDenial, type Result } from '../reasons.js';
 import { databaseOf, type Setup } from '../setup/setup.js';
 import { load, loadHistory, type Release, type Scope, type Use } from '../store/load.js';
 import { advance, eachLive } from './batch.js';
+import { withFragment } from './lazy-fragment.js';
 import { type SignatureCheck, type StageQueue, signatureCheck, stageBatcher } from './stage.js';
 
 export interface Sealed {
@@ -67,7 +68,7 @@ export class Assembler {
       releases,
       releases.map(() => ({ scope })),
     )) {
-      if (!isDenial(one)) items.push(withFragment({ id: one.id, text: one.text }, one));
+      if (!isDenial(one)) items.push(withFragment({ id: one.id, text: one.text }, one.bytes));
       else if (one.reason !== 'expired') return one;
     }
     return { outcome: 'PASS', items, truncated };
@@ -100,7 +101,7 @@ function presentRelease(
 
 function asLoaded(presented: Presented, releases: Result<Release>[], place: number): Loaded {
   const { repeated } = releases[place] as Release;
-  return withFragment({ outcome: 'PASS' as const, text: presented.text, repeated }, presented);
+  return withFragment({ outcome: 'PASS' as const, text: presented.text, repeated }, presented.bytes);
 }
 
 function readReceipt(release: Release, { scope, id }: Expected, now: number): Result<PromotionReceipt> {
@@ -112,15 +113,4 @@ function readReceipt(release: Release, { scope, id }: Expected, now: number): Re
     (id === undefined || receipt.quarantine_id === id);
   if (!isBound) return UNVERIFIED;
   return parseTime(receipt.expires_at) > now ? receipt : deny('expired');
-}
-
-/** A large fragment is parsed only if it is asked for, since most callers want the sealed text alone. */
-function withFragment<Rest extends object>(
-  rest: Rest,
-  { fragment, bytes }: Presented,
-): Rest & { readonly fragment: Fragment } {
-  if (fragment !== undefined) return Object.assign(rest, { fragment });
-  let parsed: Fragment | undefined;
-  const get = (): Fragment => (parsed ??= DOCUMENTS.fragment.read(bytes));
-  return Object.defineProperty(rest, 'fragment', { enumerable: true, get }) as never;
 }

@@ -153,7 +153,9 @@ function examineArrival(
 ): Result<Examination> | Promise<Result<Examination>> {
   const { raw, body, dialect, direction, deliveryId, transport, caller } = arrival;
   const hasDeliveryId = deliveryId !== undefined || transport !== undefined;
-  return caller.gaveUp ?? runContent('examine', { raw, body, dialect, direction, hasDeliveryId, mediaTypes }, raw.length);
+  return (
+    caller.gaveUp ?? runContent('examine', { raw, body, dialect, direction, hasDeliveryId, mediaTypes }, raw.length)
+  );
 }
 
 function enter(

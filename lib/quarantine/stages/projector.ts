@@ -48,6 +48,10 @@ function projectHeld(held: Held, rules: ProjectionRules): Result<Projected> | Pr
 
 const payloadOf = ({ payload }: Projected): Buffer => asBuffer(payload);
 
-function withSignature({ value, sha256, items, verbatim }: Projected, signed: Signed[], place: number): IssuedProjection {
+function withSignature(
+  { value, sha256, items, verbatim }: Projected,
+  signed: Signed[],
+  place: number,
+): IssuedProjection {
   return { value, sha256, items, verbatim, signed: signed[place] as Signed };
 }

@@ -1,0 +1,59 @@
+// The items of a projection, as the documents hold them and as the seal shows them.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "json/growable.h"
+#include "json/handler.h"
+
+namespace airlock::text {
+
+// Adds padded UTF-8 as a JSON string in RFC 8785 form.
+void AppendQuoted(std::string_view text, json::Growable<char>& to);
+
+// A handler for json::Parser that takes `{"origins":[...],"projection":{...}}` with its members in canonical order, as
+// lib/quarantine/documents.ts defines them, and nothing else.
+class ItemReader : public json::Handler {
+ public:
+  void Reset();
+  // Writes a JSON array with one part to a line. False if the document had another shape, or unless its origins
+  // account for every item exactly once.
+  bool WriteLines(json::Growable<char>& lines) const;
+
+  void BeginObject();
+  void EndObject();
+  void BeginArray();
+  void EndArray();
+  void Key(std::string_view key);
+  void String(std::string_view text);
+  void Literal(std::string_view) { step_ = kRefused; }
+  json::Problem Number(const json::NumberToken& number);
+
+ private:
+  static constexpr size_t kFields = 3;
+  static constexpr size_t kRefused = SIZE_MAX;
+
+  struct Origin {
+    uint32_t path_start, path_size, pieces;
+    uint8_t field;
+    bool is_json;
+  };
+
+  // Takes the next step of the grammar if it is `expected`, and otherwise refuses the document.
+  bool Take(std::string_view expected);
+  bool IsAt(std::string_view expected) const;
+  void AddOriginValue(std::string_view key, std::string_view text);
+
+  size_t step_ = 0;
+  json::Growable<Origin> origins_;
+  // The origins' paths and then every item, decoded and end to end.
+  json::Growable<char> texts_;
+  // Where the first item starts, and then where each ends.
+  json::Growable<uint32_t> bounds_;
+  // For each field, how many items come before its end.
+  std::array<size_t, kFields> field_ends_{};
+  size_t fields_read_ = 0;
+};
+
+}  // namespace airlock::text
