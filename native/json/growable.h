@@ -50,6 +50,7 @@ class Growable {
     return added;
   }
   AIRLOCK_INLINE void Push(const Item& item) { *Extend(1) = item; }
+  void Append(std::string_view text) { text.copy(Extend(text.size()), text.size()); }
   AIRLOCK_INLINE void AppendPadded(const char* from, size_t count) { CopyPadded(Extend(count), from, count); }
   void Pop(size_t count = 1) { end_ -= count; }
   void Truncate(size_t count) { end_ = begin_ + count; }

@@ -1,15 +1,10 @@
 #include "text/items.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
-#include <cstring>
 
-#include "json/escape.h"
+#include "json/quote.h"
 #include "text/redact_chars.h"
-
-#define AIRLOCK_KERNEL_SOURCE "text/items_inl.h"
-#include "simd/each_kernel.h"
 
 namespace airlock::text {
 namespace {
@@ -38,30 +33,14 @@ bool IsPath(std::string_view text) {
   });
 }
 
-void Append(std::string_view text, json::Growable<char>& to) {
-  std::memcpy(to.Extend(text.size()), text.data(), text.size());
-}
-
 }  // namespace
-
-void AppendQuoted(std::string_view text, json::Growable<char>& to) {
-  const auto find = AIRLOCK_DISPATCH(FindEscape);
-  to.Push('"');
-  size_t copied = 0;
-  for (size_t position = find(text, 0); position < text.size(); position = find(text, copied)) {
-    to.AppendPadded(text.data() + copied, position - copied);
-    to.Pop(json::kLongestEscape - json::WriteEscape(text[position], to.Extend(json::kLongestEscape)));
-    copied = position + 1;
-  }
-  to.AppendPadded(text.data() + copied, text.size() - copied);
-  to.Push('"');
-}
 
 void ItemReader::Reset() {
   step_ = fields_read_ = 0;
   origins_.Reset();
   texts_.Reset();
   bounds_.Reset();
+  lines_.Reset();
 }
 
 bool ItemReader::IsAt(std::string_view expected) const { return step_ != kRefused && kGrammar[step_] == expected; }
@@ -132,28 +111,25 @@ json::Problem ItemReader::Number(const json::NumberToken& number) {
   return json::Problem::kNone;
 }
 
-bool ItemReader::WriteLines(json::Growable<char>& lines) const {
-  if (!IsAt(kEnd)) return false;
+std::optional<std::string_view> ItemReader::WriteLines() {
+  if (!IsAt(kEnd)) return std::nullopt;
   std::array<size_t, kFields> next = {0, field_ends_[0], field_ends_[1]};
-  lines.Push('[');
+  lines_.Push('[');
   for (const Origin& origin : origins_) {
     size_t& first = next[origin.field];
-    if (origin.pieces > field_ends_[origin.field] - first) return false;
+    if (origin.pieces > field_ends_[origin.field] - first) return std::nullopt;
     const std::string_view text(&texts_[bounds_[first]], bounds_[first + origin.pieces] - bounds_[first]);
     first += origin.pieces;
 
-    Append(&origin == origins_.begin() ? R"({"origin":")" : ",\n{\"origin\":\"", lines);
-    lines.AppendPadded(&texts_[origin.path_start], origin.path_size);
-    Append(kLabels[origin.field], lines);
-    if (origin.is_json) {
-      lines.AppendPadded(text.data(), text.size());
-    } else {
-      AppendQuoted(text, lines);
-    }
-    lines.Push('}');
+    if (&origin != origins_.begin()) lines_.Append(",\n");
+    lines_.Append(R"({"origin":")");
+    lines_.AppendPadded(&texts_[origin.path_start], origin.path_size);
+    lines_.Append(kLabels[origin.field]);
+    origin.is_json ? lines_.Append(text) : json::AppendQuoted(text, lines_);
+    lines_.Push('}');
   }
-  lines.Push(']');
-  return next == field_ends_;
+  lines_.Push(']');
+  return next == field_ends_ ? std::optional(lines_.view()) : std::nullopt;
 }
 
 }  // namespace airlock::text

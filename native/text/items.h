@@ -1,7 +1,8 @@
-// The items of a projection, as the documents hold them and as the seal shows them.
+// Reads a fragment's items, and lays them out as the seal shows them.
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "json/growable.h"
@@ -9,17 +10,14 @@
 
 namespace airlock::text {
 
-// Adds padded UTF-8 as a JSON string in RFC 8785 form.
-void AppendQuoted(std::string_view text, json::Growable<char>& to);
-
 // A handler for json::Parser that takes `{"origins":[...],"projection":{...}}` with its members in canonical order, as
 // lib/quarantine/documents.ts defines them, and nothing else.
 class ItemReader : public json::Handler {
  public:
   void Reset();
-  // Writes a JSON array with one part to a line. False if the document had another shape, or unless its origins
-  // account for every item exactly once.
-  bool WriteLines(json::Growable<char>& lines) const;
+  // A JSON array with one part to a line, good until the next Reset. Nothing if the document had another shape, or
+  // unless its origins account for every item exactly once.
+  std::optional<std::string_view> WriteLines();
 
   void BeginObject();
   void EndObject();
@@ -54,6 +52,7 @@ class ItemReader : public json::Handler {
   // For each field, how many items come before its end.
   std::array<size_t, kFields> field_ends_{};
   size_t fields_read_ = 0;
+  json::Growable<char> lines_;
 };
 
 }  // namespace airlock::text

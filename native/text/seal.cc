@@ -39,21 +39,17 @@ bool IsArmedBracket(std::string_view json, size_t name) {
   return std::ranges::any_of(kReservedBrackets, [&](std::string_view token) { return HasAt(json, name, token); });
 }
 
-void Append(json::Growable<char>& to, std::string_view text) {
-  std::memcpy(to.Extend(text.size()), text.data(), text.size());
-}
-
 void AppendDisarmed(json::Growable<char>& to, std::string_view json) {
   const auto find = AIRLOCK_DISPATCH(FindMarkupCandidate);
   size_t copied = 0;
   for (size_t position = find(json, 0); position < json.size(); position = find(json, position + 1)) {
     const bool is_tag = json[position] == '<';
     if (!(is_tag ? IsArmedTag(json, position + 1) : IsArmedBracket(json, position + 1))) continue;
-    Append(to, json.substr(copied, position - copied));
-    Append(to, is_tag ? "\\u003c" : "\\u005b");
+    to.Append(json.substr(copied, position - copied));
+    to.Append(is_tag ? "\\u003c" : "\\u005b");
     copied = position + 1;
   }
-  Append(to, json.substr(copied));
+  to.Append(json.substr(copied));
 }
 
 }  // namespace
@@ -62,19 +58,19 @@ void Seal(std::string_view json, std::string_view attributes, json::Growable<cha
   constexpr std::string_view kOpening = "<peer_untrusted_";
   constexpr size_t kDigestDigits = 32;
   sealed.Truncate(0);
-  Append(sealed, kOpening);
+  sealed.Append(kOpening);
   sealed.Extend(kDigestDigits);
-  Append(sealed, attributes);
-  Append(sealed, ">\n");
+  sealed.Append(attributes);
+  sealed.Append(">\n");
   const size_t body = sealed.size();
   AppendDisarmed(sealed, json);
 
   const auto hex = ToHex(Sha256::Of(sealed.view().substr(body)));
   std::memcpy(&sealed[kOpening.size()], hex.data(), kDigestDigits);
-  Append(sealed, "\n</");
-  Append(sealed, kOpening.substr(1));
-  Append(sealed, {hex.data(), kDigestDigits});
-  Append(sealed, ">");
+  sealed.Append("\n</");
+  sealed.Append(kOpening.substr(1));
+  sealed.Append({hex.data(), kDigestDigits});
+  sealed.Append(">");
 }
 
 }  // namespace airlock::text

@@ -66,10 +66,13 @@ describe.skipIf(!hasPostgres)('reconcile', () => {
         'bundle',
         'validation_receipt',
         'validation_bundle',
-        'projection',
+        'projection_frame',
         'projection_bundle',
         'fragment',
       ].map((column) => set('transitions', flip(column), loaded)),
+      ...['run_in_frame', 'run_in_fragment', 'run_bytes'].map((column) =>
+        set('transitions', `${column} = ${column} + 1`, loaded),
+      ),
       set('arrivals', flip('quarantine_receipt'), single),
       ...[
         "work_scope_id = 'x'",

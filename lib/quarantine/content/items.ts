@@ -1,13 +1,12 @@
-// A projection and its fragment hold the same items in the same canonical bytes. The addon writes those once, and
-// seals them without making a JavaScript string of each.
+// A projection and its fragment hold the same items in the same canonical bytes. Those are written once, and the
+// addon seals them without making a JavaScript string of each.
 import { headerAttributes, type SealHeader } from '../../boundary/seal.js';
 import { addon } from '../../json/addon.js';
+import { canonicalizeValue } from '../../json/index.js';
 import type { ProjectedItems } from '../documents.js';
 import { joinBytes } from './source.js';
 
 interface ItemFunctions {
-  /** Gives how many bytes it wrote to `room`, or a new Buffer if they did not fit. */
-  writeItems(artifactRefs: string[], facts: string[], requests: string[], room: Buffer): number | Buffer;
   sealItems(members: Uint8Array, attributes: string): string | undefined;
 }
 
@@ -28,12 +27,12 @@ export function frameOf(document: Buffer): Frame {
   return { before: document.subarray(0, at), after: document.subarray(at + NO_ITEMS_MEMBER.length) };
 }
 
-let room: Buffer | undefined;
+const MEMBER_NAME = Buffer.from('"projection":');
+/** Escapes can make items several times the size of the message that they came in. */
+const ANY_SIZE = { maxBytes: Number.POSITIVE_INFINITY };
 
 export function withItems({ before, after }: Frame, items: ProjectedItems): Buffer {
-  room ??= Buffer.allocUnsafe(64 * 1024);
-  const written = addon<ItemFunctions>().writeItems(items.artifact_refs, items.facts, items.requests, room);
-  return joinBytes([before, typeof written === 'number' ? room.subarray(0, written) : written, after]);
+  return joinBytes([before, MEMBER_NAME, canonicalizeValue(items, ANY_SIZE), after]);
 }
 
 /** What lies between the frame's two sides, if the document has them. */
