@@ -35,10 +35,12 @@ function checkLimits(): boolean {
 const TARGETS: Record<string, Run> = {
   parser: fuzzNative,
   canonical: fuzzNative,
+  tape: fuzzNative,
   screen: fuzzNative,
   clean: fuzzNative,
   redact: fuzzNative,
   seal: fuzzNative,
+  items: fuzzNative,
   der: fuzzScript,
   bundle: fuzzScript,
   a2a: fuzzScript,

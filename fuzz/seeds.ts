@@ -21,6 +21,23 @@ const DOCUMENTS = [
   '{"cardNumber":4111111111111111,"phone2":["415 555 0132"],"password":"hunter2!x","a\u200b":1,"a {key 3}":2}',
 ];
 
+const ITEMS = [
+  '{"origins":[],"projection":{"artifact_refs":[],"facts":[],"requests":[]}}',
+  stringify({
+    origins: [
+      { field: 'requests', format: 'text', origin: 'parts[0]', pieces: 2 },
+      { field: 'facts', format: 'json', origin: 'artifacts[1].parts[0]', pieces: 1 },
+      { field: 'artifact_refs', format: 'json', origin: 'parts[2]', pieces: 1 },
+      { field: 'facts', format: 'text', origin: 'status.message', pieces: 1 },
+    ],
+    projection: {
+      artifact_refs: ['{"size":3}'],
+      facts: ['[1,"é"]', 'a\tb'.repeat(40)],
+      requests: ['"Book" ', '见\\😀'],
+    },
+  }),
+];
+
 const PROSE = [
   'Mail ann@example.com, call +1 415 555 0132, or pay DE89 3704 0044 0532 0130 00 by card 4111 1111 1111 1111.',
   'SSN 123-45-6789, passport no. X1234567, NIE X1234567L, CPF 529.982.247-25, AB123456C, RSSMRA85T10A562S, order 1234567',
@@ -48,7 +65,8 @@ export function writeSeeds(target: string, folder: string): void {
   const documents = [...DOCUMENTS, ...PEER_CORPUS.map(({ output }) => stringify(output))];
   const prose = [...PROSE, ...PEER_CORPUS.map(({ output }) => joined(stringsIn(output)))];
   const crafted = craftedInputs(200).map(({ bytes }) => bytes);
-  const seeds = { parser: documents, canonical: documents, seal: [...documents, ...PROSE] }[target] ?? prose;
+  const seeds =
+    { parser: documents, canonical: documents, seal: [...documents, ...PROSE], items: ITEMS }[target] ?? prose;
   mkdirSync(folder, { recursive: true });
   for (const [index, seed] of [...seeds, ...crafted].entries()) writeFileSync(join(folder, `seed-${index}`), seed);
 }

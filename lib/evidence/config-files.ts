@@ -8,8 +8,6 @@ import { Keyring, openSigner, readPublicKey, type Signer } from './keys.js';
 import type { PolicySource } from './policy.js';
 import { within } from './within.js';
 
-export { within };
-
 const Text = Type.String({ minLength: 1 });
 
 /** The key files of one stage, and the ids of its revoked keys. */

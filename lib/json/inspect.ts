@@ -26,6 +26,12 @@ type NativeInspection = string | readonly [digests: string, findings: NativeFind
 interface InspectFunctions {
   inspect(bytes: Uint8Array, maxBytes: number, maxDepth: number, screen: PreparedScreen): NativeInspection;
   openInspection(maxBytes: number, maxDepth: number, screen: PreparedScreen): NativeStream<NativeInspection>;
+  screenDocument(
+    bytes: Uint8Array,
+    maxBytes: number,
+    maxDepth: number,
+    screen: PreparedScreen,
+  ): NativeFinding[] | undefined;
 }
 
 /** Checks that the bytes are strict JSON, takes both digests and screens every key and string, in one native call. */
@@ -34,6 +40,19 @@ export function inspect(bytes: Uint8Array, options?: InspectOptions): Inspection
   try {
     return readInspection(
       native.inspect(bytes, maxBytesOf(options), maxDepthOf(options), prepareScreen(options)),
+      options,
+    );
+  } catch (thrown) {
+    throw explainRefusal(thrown, options);
+  }
+}
+
+/** The findings of `inspect`, without the cost of its digests. */
+export function screenDocument(bytes: Uint8Array, options?: InspectOptions): Finding[] {
+  const native = addon<InspectFunctions>();
+  try {
+    return findingsOf(
+      native.screenDocument(bytes, maxBytesOf(options), maxDepthOf(options), prepareScreen(options)),
       options,
     );
   } catch (thrown) {
@@ -76,11 +95,13 @@ function openInspection(options: InspectOptions | undefined): NativeStream<Nativ
   return addon<InspectFunctions>().openInspection(maxBytesOf(options), maxDepthOf(options), prepareScreen(options));
 }
 
+function findingsOf(native: NativeFinding[] | undefined, options: InspectOptions | undefined): Finding[] {
+  if (native === undefined) return [];
+  return options?.safePaths ? readSafeFindings(native, options.declaredKeys) : readFindings(native);
+}
+
 function readInspection(native: NativeInspection, options: InspectOptions | undefined): Inspection {
   const digests = typeof native === 'string' ? native : native[0];
-  let findings: Finding[] = [];
-  if (typeof native !== 'string') {
-    findings = options?.safePaths ? readSafeFindings(native[1], options.declaredKeys) : readFindings(native[1]);
-  }
+  const findings = findingsOf(typeof native === 'string' ? undefined : native[1], options);
   return { sha256: digests.slice(0, 64), canonicalSha256: digests.slice(64), findings };
 }

@@ -44,8 +44,29 @@ Napi::Value Inspect(const Napi::CallbackInfo& info) {
   return inspection ? InspectionToJs(env, *inspection) : ThrowRefusal(env, inspector.TakeFailure());
 }
 
+// Gives nothing when nothing is found, since even an empty array costs as much as screening a small document.
+Napi::Value ScreenDocument(const Napi::CallbackInfo& info) {
+  const Napi::Env env = info.Env();
+  const json::Limits limits = LimitsOf(info[1], info[2]);
+  const ByteView document(info[0]);
+  auto& parser = LoadState::Get<json::Parser<json::ScreeningHandler<json::Handler>>>(env);
+  std::optional<text::Screener>& screener = parser.handler().screener;
+  screener.emplace(ScreenSettingsOf(info[3]));
+  if (!parser.Parse(document.view(), limits)) {
+    screener.reset();
+    return ThrowRefusal(env, parser.TakeFailure());
+  }
+  parser.Release();
+  const std::vector<text::Finding> findings = screener->Finish();
+  screener.reset();
+  return findings.empty() ? env.Undefined() : FindingsToJs(env, json::LocateFindings(document.view(), findings));
+}
+
 }  // namespace
 
-void RegisterInspect(Napi::Env, Napi::Object exports) { Export<Inspect>(exports, "inspect"); }
+void RegisterInspect(Napi::Env, Napi::Object exports) {
+  Export<Inspect>(exports, "inspect");
+  Export<ScreenDocument>(exports, "screenDocument");
+}
 
 }  // namespace airlock::addon

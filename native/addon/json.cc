@@ -4,6 +4,7 @@
 
 #include "json/canonical_writer.h"
 #include "json/parser.h"
+#include "json/quote.h"
 
 namespace airlock::addon {
 
@@ -17,36 +18,28 @@ json::BigIntegers BigIntegersOf(Napi::Value rule) {
 
 namespace {
 
-void AppendNumber(std::string& text, uint32_t number) {
+void AppendNumber(uint32_t number, json::Growable<char>& text) {
   char digits[10];
-  text.append(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
-}
-
-void AppendEscaped(std::string& text, std::string_view key) {
-  for (const char byte : key) {
-    char escape[json::kLongestEscape];
-    if (json::NeedsEscape(static_cast<uint8_t>(byte))) {
-      text.append(escape, json::WriteEscape(byte, escape));
-    } else {
-      text.push_back(byte);
-    }
-  }
+  text.Append({digits, std::to_chars(digits, digits + sizeof digits, number).ptr});
 }
 
 }  // namespace
 
 Napi::Value PathToJs(Napi::Env env, const json::Path& path) {
-  std::string text = "[";
+  json::Growable<char> text;
+  text.Push('[');
   for (const json::PathStep& step : path) {
-    if (text.size() > 1) text.push_back(',');
+    if (text.size() > 1) text.Push(',');
     if (step.is_member) {
-      AppendEscaped(text.append(R"({"key":")"), step.key);
-      text.append(R"(","position":)");
+      text.Append(R"({"key":)");
+      json::AppendQuoted(step.key, text);
+      text.Append(R"(,"position":)");
     }
-    AppendNumber(text, step.position);
-    if (step.is_member) text.push_back('}');
+    AppendNumber(step.position, text);
+    if (step.is_member) text.Push('}');
   }
-  return Napi::String::New(env, text.append("]"));
+  text.Push(']');
+  return Napi::String::New(env, text.begin(), text.size());
 }
 
 Napi::Object RefusalToJs(Napi::Env env, const json::Failure& failure) {

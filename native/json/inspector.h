@@ -6,7 +6,7 @@
 #include "json/canonical_writer.h"
 #include "json/locate.h"
 #include "json/parser.h"
-#include "text/screener.h"
+#include "json/screening_handler.h"
 
 namespace airlock::json {
 
@@ -30,18 +30,9 @@ class Inspector {
   Failure TakeFailure();
 
  private:
-  struct ScreeningWriter : CanonicalWriter {
-    static constexpr bool kWantsStrings = true;
-
-    void Key(std::string_view key) { screener->Add(key, text::StringKind::kKey); }
-    void String(std::string_view value) { screener->Add(value, text::StringKind::kValue); }
-
-    std::optional<text::Screener> screener;
-  };
-
   void Release();
 
-  Parser<ScreeningWriter> parser_;
+  Parser<ScreeningHandler<CanonicalWriter>> parser_;
 };
 
 }  // namespace airlock::json

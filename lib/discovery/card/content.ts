@@ -1,6 +1,7 @@
 import { Sanitizer } from '../../boundary/sanitizer.js';
 import { seal } from '../../boundary/seal.js';
-import { type Finding, inspect } from '../../json/index.js';
+import { type Finding, sha256 } from '../../json/index.js';
+import { screenDocument } from '../../json/inspect.js';
 import type { Code } from '../../json/screen.js';
 import type { JsonObject } from '../../json/value.js';
 import { type Claims, proseOf, readClaims } from './claims.js';
@@ -33,14 +34,13 @@ export function approveContent(served: ServedCard, rule: PayloadRule, route: Pol
   if (denial !== undefined) return denial;
   const payload = served.payload(rule);
   // Keys and extension parameters are screened too, since a caller can read them from `card`.
-  const { sha256: payloadDigest, findings } = inspect(payload);
-  const codes = judgeFindings(findings, route);
+  const codes = judgeFindings(screenDocument(payload), route);
   if (!Array.isArray(codes)) return codes;
   let text: string | undefined;
   return {
     rule,
     payload,
-    payloadDigest,
+    payloadDigest: sha256(payload),
     card: served.signedValue(rule),
     claims,
     interfaces: Object.freeze(interfaces),

@@ -1,4 +1,4 @@
-import { type InspectOptions, inspect } from '../../json/inspect.js';
+import { type InspectOptions, screenDocument } from '../../json/inspect.js';
 import { type Strength, screenTexts } from '../../json/screen.js';
 import { type Bindings, checkProjection } from '../bindings.js';
 import { DOCUMENTS } from '../documents.js';
@@ -56,7 +56,7 @@ function summarize(findings: readonly Finding[], text: string | undefined): Scre
 /** One JSON document of all the items, as the seal will hold them. Its paths mean nothing in the body. */
 function screenEntries(entries: readonly Entry[], options: InspectOptions): Finding[] {
   const document = Buffer.from(`[${entries.map(asJson).join()}]`);
-  return inspect(document, options).findings.map(({ codes, strength }) => ({ codes, strength }));
+  return screenDocument(document, options).map(({ codes, strength }) => ({ codes, strength }));
 }
 
 const CLEAN: Screening = { codes: [], fields: [], strength: undefined };
@@ -64,7 +64,7 @@ const CLEAN: Screening = { codes: [], fields: [], strength: undefined };
 /** Screens every string of the bytes, keys and metadata included, and then the text as the model will meet it. */
 export function screenRecord(input: ScreenInput): Result<Screening> {
   const { record, sources, precedingText, payload, options } = input;
-  const found: (readonly Finding[])[] = sources.map(({ raw }) => inspect(raw, options).findings);
+  const found: (readonly Finding[])[] = sources.map(({ raw }) => screenDocument(raw, options));
 
   // In the body, other values stand between the parts. A phrase may be cut at a space or inside a word.
   const texts = partTexts(itemsOf(sources));

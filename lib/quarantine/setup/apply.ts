@@ -1,10 +1,11 @@
 import { chmodSync, chownSync, existsSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { signBlob } from '../../evidence/bundle.js';
-import { openKeyFile, within } from '../../evidence/config-files.js';
+import { openKeyFile } from '../../evidence/config-files.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import { checkSigner } from '../../evidence/keys.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
+import { within } from '../../evidence/within.js';
 import { sha256 } from '../../json/index.js';
 import { checkPolicies, POLICY_DOCUMENTS, POLICY_NAMES, type PolicyName, type SignedPolicies } from '../policies.js';
 import { openKeyrings, readConfig } from './config.js';

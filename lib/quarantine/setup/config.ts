@@ -7,12 +7,12 @@ import {
   readDocumentFile,
   readKeyring,
   readPolicyFiles,
-  within,
 } from '../../evidence/config-files.js';
 import { defineDocument } from '../../evidence/document.js';
 import { readTrustedFile } from '../../evidence/files.js';
 import { checkSigner, type Keyring, type Signer } from '../../evidence/keys.js';
 import { openSignedPolicy } from '../../evidence/policy.js';
+import { within } from '../../evidence/within.js';
 import { AirlockError } from '../../json/error.js';
 import { checkPolicies, POLICY_DOCUMENTS, POLICY_NAMES, type SignedPolicies } from '../policies.js';
 import {
