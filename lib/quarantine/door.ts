@@ -15,7 +15,7 @@ import { Gate } from './gate.js';
 import { Pipeline } from './pipeline.js';
 import { type Denial, denialOf, isDenial, type Result } from './reasons.js';
 import type { Setup } from './setup/setup.js';
-import type { Arrival } from './stages/ingress.js';
+import type { Arrival } from './stages/arrival.js';
 import { RefusalCounts } from './store/refusals.js';
 
 /** What only the airlock's own callers may say of a body. */

@@ -4,7 +4,8 @@ import { Batcher } from '../database/batcher.js';
 import { LARGE_BYTES } from './content/source.js';
 import type { Pipeline } from './pipeline.js';
 import type { Result } from './reasons.js';
-import { type Arrival, Ingress, type Quarantined } from './stages/ingress.js';
+import type { Arrival } from './stages/arrival.js';
+import { Ingress, type Quarantined } from './stages/ingress.js';
 
 type Stored = Result<Quarantined>;
 

@@ -1,28 +1,19 @@
-import { randomUUID } from 'node:crypto';
-import type { Dialect, Direction, PeerBody } from '../../a2a/body.js';
 import type { Database } from '../../database/database.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import type { Identity } from '../arguments.js';
-import { checkTransport, type MessageBindings, withMessage } from '../bindings.js';
+import { checkTransport } from '../bindings.js';
 import type { BodyHead, Examination } from '../content/examine.js';
-import { allOf, asBuffer, runContent } from '../content/run.js';
-import {
-  CONTROL_ID,
-  DOCUMENTS,
-  EXTRA_CHECKS,
-  type QuarantineReceipt,
-  type TransportReceipt,
-  VERSIONS,
-} from '../documents.js';
-import type { Caller } from '../gate.js';
-import { keyOf, recordId, recordIdPrefix } from '../ids.js';
-import { type IngressPolicy, NO_TRANSPORT_POLICY } from '../policies.js';
+import { allOf, runContent } from '../content/run.js';
+import { DOCUMENTS, EXTRA_CHECKS, type QuarantineReceipt, type TransportReceipt } from '../documents.js';
+import { recordIdPrefix } from '../ids.js';
+import type { IngressPolicy } from '../policies.js';
 import { type Denial, deny, isDenial, type Result } from '../reasons.js';
-import type { Held, Issued, Receipted } from '../record.js';
+import type { Held, Receipted } from '../record.js';
 import { databaseOf, policyOf, required, type Setup } from '../setup/setup.js';
-import { type Holding, hold, type Taken } from '../store/hold.js';
+import { hold, type Taken } from '../store/hold.js';
 import { policyKeeper } from '../store/policies.js';
+import { type Arrival, type Entering, holdingOf, quarantineReceipt, selfIssued, type Vouched } from './arrival.js';
 import { advance, each, eachLive } from './batch.js';
 import {
   issue,
@@ -34,37 +25,12 @@ import {
   stageBatcher,
 } from './stage.js';
 
-export interface Arrival {
-  readonly raw: Buffer;
-  /** The bytes as read, if the caller has had to read them. */
-  readonly body: PeerBody | undefined;
-  readonly identity: Identity;
-  readonly dialect: Dialect | undefined;
-  readonly direction: Direction | undefined;
-  readonly deliveryId: string | undefined;
-  readonly transport: Issued<TransportReceipt> | undefined;
-  /** An event of a stream, which is never deduplicated. */
-  readonly streamed: boolean;
-  /** The rejected record whose bytes these are. */
-  readonly readmits: string | undefined;
-  readonly caller: Caller;
-}
-
 /** `held` is missing for a duplicate, whose `id` is that of the first record. */
 export interface Quarantined {
   readonly id: string;
   readonly head: BodyHead;
   readonly held: Held | undefined;
 }
-
-interface Entering {
-  readonly arrival: Arrival;
-  readonly examined: Examination;
-  readonly message: MessageBindings;
-  transport: Issued<TransportReceipt> | undefined;
-}
-
-type Vouched = Entering & { readonly transport: Issued<TransportReceipt> };
 
 /** Checks a body against the ingress policy and its transport receipt, and stores its exact bytes. */
 export class Ingress {
@@ -186,79 +152,6 @@ const transportOf = (one: Vouched): Signed => one.transport.signed;
 
 function checkVouched(one: Vouched, { policy, now }: { policy: IngressPolicy; now: number }): Result<Vouched> {
   return checkTransport(one.transport.value, one.message, policy, now) ?? one;
-}
-
-function selfIssued(message: MessageBindings, from: string, until: string): TransportReceipt {
-  const fields = {
-    schema_version: VERSIONS.transport,
-    outcome: 'PASS',
-    self_issued: true,
-    message_sha256: message.raw_sha256,
-    policy_sha256: NO_TRANSPORT_POLICY,
-    issued_at: from,
-    expires_at: until,
-  } as const;
-  return withMessage(fields, message);
-}
-
-/** What the receipts of one batch have in common. */
-interface Shared {
-  policySha256: string;
-  needs: QuarantineReceipt['needs'];
-  idPrefix: string;
-  from: string;
-  until: string;
-}
-
-function quarantineReceipt(
-  one: Vouched,
-  { policySha256, needs, idPrefix, from, until }: Shared,
-  place: number,
-): QuarantineReceipt {
-  const { arrival, message } = one;
-  const { head } = one.examined;
-  const fields = {
-    schema_version: VERSIONS.quarantine,
-    control_id: CONTROL_ID,
-    outcome: 'QUARANTINED',
-    quarantine_id: recordId(idPrefix, place),
-    raw_sha256: message.raw_sha256,
-    h004_receipt_sha256: one.transport.sha256,
-    ingress_policy_sha256: policySha256,
-    created_at: from,
-    expires_at: until,
-    nonce: randomUUID(),
-    dialect: head.dialect,
-    direction: head.direction,
-    chunk: head.chunk && (arrival.streamed ? 'streamed' : 'alone'),
-    readmits: arrival.readmits,
-    needs,
-  } as const;
-  return withMessage(fields, message);
-}
-
-/** What makes a second delivery the same delivery. One outside transport receipt admits one record. */
-function deliveryKey({ arrival, message }: Vouched): string | null {
-  const { identity, deliveryId, transport, streamed } = arrival;
-  if (streamed) return null;
-  if (deliveryId !== undefined) return keyOf(identity.source, identity.target, 'delivery', deliveryId);
-  if (message.message_id !== null) return keyOf(identity.source, identity.target, 'message', message.message_id);
-  return transport === undefined ? null : keyOf('receipt', transport.sha256);
-}
-
-function holdingOf(one: Vouched, receipts: Receipted[], place: number): Holding {
-  const { source, target, workScope } = one.arrival.identity;
-  const { head, chunkText, contentSha256 } = one.examined;
-  const artifactId = head.chunk?.artifactId;
-  return {
-    receipt: receipts[place] as Receipted,
-    transport: one.transport.signed,
-    raw: one.arrival.raw,
-    deliveryKey: deliveryKey(one),
-    contentSha256: contentSha256 ?? null,
-    artifactKey: artifactId === undefined ? null : keyOf(source, target, workScope, head.taskId ?? '', artifactId),
-    artifactText: chunkText === undefined ? null : asBuffer(chunkText),
-  };
 }
 
 function outcomeOf(
