@@ -10,7 +10,7 @@ export interface PostgresOptions {
   readonly maxConnections?: number;
 }
 
-export const DEFAULT_TIMEOUT_MS = 10_000;
+const DEFAULT_TIMEOUT_MS = 10_000;
 
 /** The driver's query, but for its Bind message. It is unnamed, so that a transaction pooler can carry it. */
 function statement({ Query }: typeof pg, text: string, values: readonly SqlValue[]): pg.QueryConfig {

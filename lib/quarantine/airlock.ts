@@ -30,6 +30,9 @@ import type { Scope } from './store/load.js';
 import { type AdmitStreamOptions, type HeldBytes, StreamAdmission, type StreamOutcome, streamFault } from './stream.js';
 import { orderedIngress } from './stream-ingress.js';
 
+/** Kept from users, because the body is trusted to be that of the bytes. */
+export const ADMIT_READ: unique symbol = Symbol('admitRead');
+
 /** Runs every stage up to promotion. The operator's commands call it too, with a provenance. */
 export function admitThrough(
   door: Door,
@@ -113,7 +116,7 @@ export class Airlock extends SingleStages {
   }
 
   /** @internal As `admit`, for an adapter that has had to read the bytes already, and owns them. */
-  admitRead(
+  [ADMIT_READ](
     { bytes, body }: { readonly bytes: Uint8Array; readonly body: PeerBody | undefined },
     identity: Identity,
     options: AdmitOptions,
@@ -158,7 +161,7 @@ export class Airlock extends SingleStages {
         if (!isDenial(loaded) || loaded.reason !== 'database_unavailable') return loaded;
         // The use may have been stored and only its reply lost.
         const again = await pipeline.assembler().load(loading);
-        return isDenial(again) || options.useId !== undefined ? again : { ...again, repeated: false };
+        return isDenial(again) || options.useId !== undefined ? again : Object.assign(again, { repeated: false });
       });
     });
   }

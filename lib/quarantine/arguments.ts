@@ -41,7 +41,6 @@ export interface LoadOptions extends CallOptions {
 
 const MAX_NAME_BYTES = 512;
 const MAX_RECEIPT_BYTES = 1024 * 1024;
-export const MAX_PROJECTION_BYTES: number = 64 * 1024 * 1024;
 const UNPRINTABLE = /[\p{Cc}\p{Cs}]/u;
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 

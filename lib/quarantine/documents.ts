@@ -8,6 +8,9 @@ import {
   defineDocument,
 } from '../evidence/document.js';
 
+/** A little under what the parser reads by default, because a fragment is a little larger than its projection. */
+export const MAX_PROJECTION_BYTES: number = 63 * 1024 * 1024;
+
 export const CONTROL_ID = 'AID-I-004.009';
 export const VALIDATION_CONTROL_ID = 'AID-H-002.002';
 

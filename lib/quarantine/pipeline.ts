@@ -1,9 +1,10 @@
 import { naming } from '../evidence/outcome.js';
-import { isDenial, type Result } from './reasons.js';
+import { type Denial, isDenial, type Result } from './reasons.js';
 import type { Held, Promoted, RecordRef } from './record.js';
 import type { Setup } from './setup/setup.js';
 import { Assembler } from './stages/assembler.js';
 import { Ingress } from './stages/ingress.js';
+import type { Reached } from './stages/move.js';
 import { Projector } from './stages/projector.js';
 import { Promoter } from './stages/promoter.js';
 import { Records } from './stages/records.js';
@@ -12,6 +13,12 @@ import { Validator } from './stages/validator.js';
 import { Window } from './window.js';
 
 const WINDOWS_IN_THE_QUEUE = 64;
+
+type BeforeVerdict = () => Promise<Denial | undefined>;
+
+function resultOf(reached: Result<Reached>, id: string): Result<Promoted> {
+  return isDenial(reached) ? naming(reached, id) : reached.result;
+}
 
 function once<Value>(make: () => Value): () => Value {
   let value: Value | undefined;
@@ -45,16 +52,28 @@ export class Pipeline {
     this.promoter();
   }
 
-  /** Takes a record from quarantine to its result. `beforePromotion` may still stop it. */
-  async decide(held: Held, beforePromotion?: () => Promise<Result<undefined>>): Promise<Result<Promoted>> {
+  /** Takes a record from quarantine to its result. `beforeVerdict` may still stop it. */
+  async decide(held: Held, beforeVerdict?: BeforeVerdict): Promise<Result<Promoted>> {
     const id = held.receipt.value.quarantine_id;
     const projection = await this.projector().project(held);
-    if (isDenial(projection)) return naming(projection, id);
+    if (isDenial(projection)) {
+      const denial = naming(projection, id);
+      return denial.reason === 'projection_too_large' ? this.#reject(held, denial, beforeVerdict) : denial;
+    }
     const validation = await this.validator().validate({ held, projection });
     if (isDenial(validation)) return naming(validation, id);
-    const stopped = beforePromotion && (await beforePromotion());
-    const reached = stopped ?? (await this.promoter().promote({ record: held.receipt, projection, validation }));
-    return isDenial(reached) ? naming(reached, id) : reached.result;
+    const stopped = beforeVerdict && (await beforeVerdict());
+    return resultOf(stopped ?? (await this.promoter().promote({ record: held.receipt, projection, validation })), id);
+  }
+
+  /** For a record that no later attempt could project. */
+  async #reject(
+    { receipt }: Held,
+    denial: Denial,
+    beforeVerdict: BeforeVerdict | undefined,
+  ): Promise<Result<Promoted>> {
+    const move = { record: receipt, state: 'REJECTED', reason: denial.reason, denial } as const;
+    return resultOf((await beforeVerdict?.()) ?? (await this.promoter().move(move)), receipt.value.quarantine_id);
   }
 
   /** The result of a stored record, which is decided now if nothing has decided it yet. */

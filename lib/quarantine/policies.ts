@@ -146,7 +146,9 @@ export function checkPolicies({ validation, promotion }: SignedPolicies, project
   if (validation?.value.rules !== undefined) screen('', { rules: validation.value.rules as ScreenOptions['rules'] });
   if (promotion === undefined) return;
   if (projectsHere && promotion.value.required_projector_id !== PROJECTOR_ID) {
-    refuse(`required_projector_id is not ${PROJECTOR_ID}, although this process has the projection key`);
+    refuse(
+      `required_projector_id is not ${PROJECTOR_ID}, although this process has the projection key. To trust another projector, remove keys.projection.private`,
+    );
   }
   if (validation === undefined) return;
   if (promotion.value.required_h002_policy_sha256 !== validation.sha256) {

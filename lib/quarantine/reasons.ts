@@ -58,8 +58,8 @@ export const QUARANTINE_REASONS = {
   empty_projection: ['FAIL', 'The message holds nothing to project', 'None: it was blank.'],
   projection_too_large: [
     'FAIL',
-    "The projection is over the policy's bounds",
-    'Raise the bounds in the promotion policy.',
+    "The projection is over the policy's bounds, or over 63 MiB",
+    'Raise the bounds in the promotion policy, or have the peer send less at once.',
   ],
 
   invalid_stream: ['FAIL', 'The stream is not valid server-sent events', "Check the peer's encoding."],

@@ -3,12 +3,11 @@ import {
   type CallOptions,
   checkRef,
   type Identity,
-  MAX_PROJECTION_BYTES,
   type SignedDocument,
   takeDocument,
   takeSigned,
 } from './arguments.js';
-import { DOCUMENTS } from './documents.js';
+import { DOCUMENTS, MAX_PROJECTION_BYTES } from './documents.js';
 import type { Door } from './door.js';
 import type { Pipeline } from './pipeline.js';
 import { type Denial, deny, isDenial, type Result } from './reasons.js';

@@ -332,3 +332,28 @@ test("changing the caller's buffer after the call changes nothing", async () => 
   bytes.fill(0);
   expect(passed(await airlock.loadForContext(passed(await pending).id, IDENTITY)).text).toContain('Fare is 42');
 });
+
+test("a load's fragment can be removed, replaced and frozen like any property", async () => {
+  const load = async (): Promise<any> =>
+    airlock.loadForContext(passed(await airlock.admit(message(), IDENTITY)).id, IDENTITY);
+  const [removed, replaced, frozen] = [await load(), await load(), Object.freeze(await load())];
+  delete removed.fragment;
+  replaced.fragment = null;
+  expect(Object.keys(removed)).toEqual(['outcome', 'text', 'repeated']);
+  expect(structuredClone(replaced).fragment).toBeNull();
+  expect(frozen.fragment.projection.facts).toEqual(['Fare is 42 €']);
+  expect(frozen.fragment).toBe(frozen.fragment);
+});
+
+test('items are stored once when the stages run apart, and the projection reads back whole', async () => {
+  const { id } = passed(await airlock.quarantine(message(['Fare is 42 €'.repeat(500)]), IDENTITY));
+  const { projection } = passed(await airlock.project(id, IDENTITY));
+  const { validation } = passed(await airlock.validate(id, IDENTITY, { projection }));
+  passed(await airlock.promote(id, IDENTITY, { projection, validation }));
+  const [row] = await fixture.database.admin.query<any>(
+    'SELECT projection_frame, airlock.projection_of(t) AS whole FROM airlock.transitions t WHERE quarantine_id = $1',
+    [id],
+  );
+  expect(row.projection_frame.length).toBeLessThan(1000);
+  expect(digest(row.whole)).toBe(digest(projection.payload));
+});

@@ -60,6 +60,17 @@ test.each([1, 50, undefined])('an artifact is promoted once and whole, from piec
   expect(parsed(row.projection).assembled_from).toHaveLength(4);
 });
 
+test('an artifact whose projection would pass the limit is rejected, with nothing left waiting', async () => {
+  // Quoting its JSON as an item doubles it.
+  const artifact = { artifactId: 'a-1', parts: [{ data: { k: '"'.repeat(1_900_000) } }] };
+  const chunks = Array.from({ length: 9 }, (_, index) => ({
+    artifactUpdate: { ...ids, artifact, append: index > 0, lastChunk: index === 8 },
+  }));
+  const { outcomes, states } = await admitAll(inPieces(sse(...chunks, status('COMPLETED'))));
+  expect(outcomes).toMatchObject([{ outcome: 'FAIL', reason: 'projection_too_large' }, { outcome: 'PASS' }]);
+  expect(states).toEqual([...Array(8).fill('MERGED'), 'PROMOTED', 'REJECTED']);
+});
+
 test('interleaved artifacts that are never closed come out before the final event', async () => {
   const body = sse(
     chunk('a', {}, 'x'),

@@ -1,4 +1,4 @@
-import type { Airlock } from '../../quarantine/airlock.js';
+import { ADMIT_READ, type Airlock } from '../../quarantine/airlock.js';
 import type { Received } from '../read.js';
 import { DeniedError, deny, passed } from '../reasons.js';
 import { SealedContent, type Turn } from './call.js';
@@ -18,7 +18,7 @@ export async function deliverOnce(
 ): Promise<Delivery> {
   const { identity } = turn;
   const { dialect, direction } = received.head;
-  const admitted = passed(await airlock.admitRead(received, identity, { dialect, direction }));
+  const admitted = passed(await airlock[ADMIT_READ](received, identity, { dialect, direction }));
   const { id } = admitted;
 
   const claim = await executions.claim(identity.tenant, id);

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { essenceOf } from '../../a2a/part.js';
 import { sseEvent } from '../../a2a/write.js';
 import type { JsonValue } from '../../json/value.js';
-import type { Airlock } from '../../quarantine/airlock.js';
+import { ADMIT_READ, type Airlock } from '../../quarantine/airlock.js';
 import type { Identity } from '../../quarantine/arguments.js';
 import type { BodyHead } from '../../quarantine/content/examine.js';
 import type { AdmitStreamOptions, StreamOutcome } from '../../quarantine/stream.js';
@@ -91,7 +91,7 @@ export class AnswerSealer {
     const identity = this.#identityFor(own);
     // Each answer to a request of ours is new, even if it repeats a message.
     const options = { dialect, direction: head.direction, deliveryId: randomUUID(), signal };
-    const { id } = passed(await airlock.admitRead(received, identity, options));
+    const { id } = passed(await airlock[ADMIT_READ](received, identity, options));
     return jsonResponse(await this.#load(own, identity, id, head), answer);
   }
 

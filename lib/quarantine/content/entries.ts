@@ -3,11 +3,10 @@ import type { Origin, ProjectedItems } from '../documents.js';
 
 export const FIELDS = ['requests', 'facts', 'artifact_refs'] as const;
 
-/** One part of a message, whole again. It has no origin if its projector gave none. */
+/** One part of a message, whole again. */
 export interface Entry {
   readonly field: Origin['field'];
   readonly format: Origin['format'];
-  readonly origin: string | undefined;
   readonly text: string;
 }
 
@@ -19,15 +18,13 @@ export interface WithItems {
 /** Throws unless the origins, if there are any, account for every item exactly once. */
 export function entriesOf({ projection, origins }: WithItems): Entry[] {
   if (origins === undefined) {
-    return FIELDS.flatMap((field) =>
-      projection[field].map((text) => ({ field, format: 'text', origin: undefined, text })),
-    );
+    return FIELDS.flatMap((field) => projection[field].map((text) => ({ field, format: 'text', text })));
   }
   const taken = { facts: 0, requests: 0, artifact_refs: 0 };
-  const entries = origins.map(({ field, format, origin, pieces }) => {
+  const entries = origins.map(({ field, format, pieces }) => {
     const start = taken[field];
     taken[field] += pieces;
-    return { field, format, origin, text: projection[field].slice(start, start + pieces).join('') };
+    return { field, format, text: projection[field].slice(start, start + pieces).join('') };
   });
   if (FIELDS.every((field) => taken[field] === projection[field].length)) return entries;
   throw new AirlockError('invalid_evidence', "The projection's origins do not add up to its items");

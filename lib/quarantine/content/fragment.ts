@@ -59,6 +59,17 @@ export function fragmentFrame(record: Bindings, origins?: Origin[]): Frame {
   return frameOf(DOCUMENTS.fragment.write(fields));
 }
 
+/** Long enough to name the first member of a fragment's items. */
+const OPENING_BYTES = '"origins":['.length;
+
+/** For a projection from another process, which shares its items with the fragment if it is canonical. */
+function findSharedRun(projection: Uint8Array, { before, after }: Frame, fragment: Buffer): SharedRun | undefined {
+  const run = fragment.subarray(before.length, fragment.length - after.length);
+  const at = Buffer.prototype.indexOf.call(projection, run.subarray(0, OPENING_BYTES));
+  const isShared = at >= 0 && run.equals(projection.subarray(at, at + run.length));
+  return isShared ? { inProjection: at, inFragment: before.length, length: run.length } : undefined;
+}
+
 /** The promoter makes the fragment itself, and takes nothing from the projector but the bounded items. */
 export function buildFragment({ record, payload, value, items, policy }: FragmentInput): Result<BuiltFragment> {
   const projected = value ?? DOCUMENTS.projection.read(payload);
@@ -66,13 +77,14 @@ export function buildFragment({ record, payload, value, items, policy }: Fragmen
   const denial = checkProjection(projected, record) ?? checkBounds(projected, policy);
   if (denial !== undefined) return denial;
 
+  const frame = fragmentFrame(record);
   if (items === undefined) {
     // Items with origins go into the seal as they are, which is safe only for those that our projector cleaned.
     const origins = projected.projector_id === PROJECTOR_ID ? projected.origins : undefined;
     const bytes = withItems(fragmentFrame(record, origins), projected.projection);
-    return { bytes, sha256: sha256(bytes), shared: undefined };
+    return { bytes, sha256: sha256(bytes), shared: findSharedRun(payload, frame, bytes) };
   }
-  const { before, after } = fragmentFrame(record);
+  const { before, after } = frame;
   const run = payload.subarray(items.start, items.end);
   const bytes = joinBytes([before, run, after]);
   const shared = { inProjection: items.start, inFragment: before.length, length: run.length };

@@ -3,8 +3,16 @@ import { type RedactionKind, Sanitizer } from '../../boundary/sanitizer.js';
 import { sha256 } from '../../json/index.js';
 import type { JsonValue } from '../../json/value.js';
 import type { Bindings } from '../bindings.js';
-import { DOCUMENTS, type Origin, type ProjectedItems, type Projection, VERSIONS } from '../documents.js';
+import {
+  DOCUMENTS,
+  MAX_PROJECTION_BYTES,
+  type Origin,
+  type ProjectedItems,
+  type Projection,
+  VERSIONS,
+} from '../documents.js';
 import { PROJECTOR_ID } from '../policies.js';
+import { deny, type Result } from '../reasons.js';
 import { frameOf, NO_ITEMS, withItems } from './items.js';
 import { itemsOf, LARGE_BYTES, type Source } from './source.js';
 
@@ -73,7 +81,7 @@ function fieldOf({ part, isRequest }: PeerItem): Origin['field'] {
 }
 
 /** The same bytes, record and rules always give the same projection. */
-export function project({ record, sources, assembledFrom, rules }: ProjectInput): Projected {
+export function project({ record, sources, assembledFrom, rules }: ProjectInput): Result<Projected> {
   const sanitizer = sanitizerFor(rules);
   const projection: ProjectedItems = { facts: [], requests: [], artifact_refs: [] };
   const origins: Origin[] = [];
@@ -117,6 +125,9 @@ export function project({ record, sources, assembledFrom, rules }: ProjectInput)
   const frame = frameOf(DOCUMENTS.projection.write(value));
   value.projection = projection;
   const payload = withItems(frame, projection);
+  if (payload.length > MAX_PROJECTION_BYTES) {
+    return deny('projection_too_large', `The projection is over ${MAX_PROJECTION_BYTES} bytes`);
+  }
   const items = { start: frame.before.indexOf(ORIGINS_MEMBER), end: payload.length - frame.after.length };
   return { payload, sha256: sha256(payload), value: payload.length < LARGE_BYTES ? value : undefined, items, verbatim };
 }

@@ -2,19 +2,23 @@ import { DOCUMENTS, type Fragment } from '../documents.js';
 
 const SOURCE = Symbol('fragment');
 
+/** The source is an object of its own, so that freezing the result does not keep it from being parsed only once. */
 interface Holder {
-  [SOURCE]: Uint8Array | Fragment;
+  readonly [SOURCE]: { bytes: Uint8Array | undefined; fragment: Fragment | undefined };
 }
 
 // One getter for all results, because a closure for each would give each a hidden class of its own.
 const FRAGMENT: PropertyDescriptor = {
   enumerable: true,
-  get(this: Holder): Fragment {
+  configurable: true,
+  get(this: Holder): Fragment | undefined {
     const source = this[SOURCE];
-    if (!(source instanceof Uint8Array)) return source;
-    const fragment = DOCUMENTS.fragment.read(source);
-    Reflect.set(this, SOURCE, fragment);
-    return fragment;
+    if (source.bytes !== undefined) source.fragment = DOCUMENTS.fragment.read(source.bytes);
+    source.bytes = undefined;
+    return source.fragment;
+  },
+  set(this: Holder, value: unknown): void {
+    Object.defineProperty(this, 'fragment', { value, writable: true });
   },
 };
 
@@ -23,6 +27,6 @@ export function withFragment<Result extends object>(
   result: Result,
   bytes: Uint8Array,
 ): Result & { readonly fragment: Fragment } {
-  Object.defineProperty(result, SOURCE, { value: bytes, writable: true });
+  Object.defineProperty(result, SOURCE, { value: { bytes, fragment: undefined } });
   return Object.defineProperty(result, 'fragment', FRAGMENT) as never;
 }

@@ -27,7 +27,7 @@ export interface Unmoved {
   readonly expired: boolean | null;
 }
 
-function frameOf(projection: Buffer, shared: SharedRun | undefined): Buffer {
+function withoutRun(projection: Buffer, shared: SharedRun | undefined): Buffer {
   if (shared === undefined) return projection;
   const { inProjection, length } = shared;
   return Buffer.concat([projection.subarray(0, inProjection), projection.subarray(inProjection + length)]);
@@ -54,7 +54,7 @@ function rowOf(decision: Decision, heads: HeadColumns): SqlValue[] {
     heads.add(value.tenant_id, receipt),
     validation?.payload ?? null,
     validation?.bundle ?? null,
-    projection ? frameOf(projection.payload, shared) : null,
+    projection ? withoutRun(projection.payload, shared) : null,
     projection?.bundle ?? null,
     fragment ?? null,
     fragment?.length ?? 0,
