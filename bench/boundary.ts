@@ -97,17 +97,21 @@ function compareContain(): void {
   compare({ title: 'contain', ours: contain, rivals: [plainStack(1)], check }, messages);
 }
 
-function secondsPerByte({ bytes }: Input): number[] {
-  const seconds = measure({ inspect: () => inspect(bytes), contain: () => contain(bytes) });
-  return [seconds.inspect / bytes.length, seconds.contain / bytes.length];
+/** In units of one message that is timed in turn with each input, so that a change in the machine's speed cancels. */
+function costsPerByte({ bytes }: Input): number[] {
+  const unit = (messages[1] as Input).bytes;
+  return [inspect, contain].map((call) => {
+    const seconds = measure({ input: () => call(bytes), unit: () => call(unit) });
+    return seconds.input / bytes.length / (seconds.unit / unit.length);
+  });
 }
 
 function compareCrafted(): void {
-  const ordinary = messages.map(secondsPerByte);
+  const ordinary = messages.map(costsPerByte);
   const usual = [0, 1].map((column) => geometricMean(ordinary.map((costs) => costs[column] ?? Number.NaN)));
   const rows = craftedInputs(256 * 1024).map((input) => ({
     name: input.name,
-    ratios: secondsPerByte(input).map((cost, column) => cost / (usual[column] ?? Number.NaN)),
+    ratios: costsPerByte(input).map((cost, column) => cost / (usual[column] ?? Number.NaN)),
   }));
   printTable(
     'Crafted input: cost per byte, against the geometric mean of the ordinary messages',

@@ -9,7 +9,7 @@ import {
 import { type CardAlgorithm, type CardPolicy, loadCardPolicy, pinAgentCard, verifyAgentCard } from 'a2a-airlock';
 import { JWS_ALGORITHMS, signingInput } from '../lib/discovery/card/algorithms.js';
 import { CARD, CARD_URL, GUARDED_CARD, SKILL, signPolicy } from '../test/cards/fixtures.js';
-import { measure, measureAsync } from './support/measure.js';
+import { measure, measureAsync, medianRound } from './support/measure.js';
 import { formatRatio, printMachine, printTable, printTarget } from './support/report.js';
 
 interface Case {
@@ -76,15 +76,15 @@ async function run({ card, algorithm }: Case) {
   const options = { policy: await pinnedPolicy(first, publicKey), cardUrl: CARD_URL, bindings: ['JSONRPC'] };
   const ours = (bytes: Buffer): void => assert(verifyAgentCard(bytes, options).outcome === 'PASS');
   const nextBytes = inTurn(served);
-  const seconds = measure({
-    fresh: () => ours(nextBytes()),
-    repeated: () => ours(first),
-    signature: bareSignatureCheck(cards[0] as AgentCard, algorithm, publicKey),
-  });
+  const signature = bareSignatureCheck(cards[0] as AgentCard, algorithm, publicKey);
   // The SDK starts from a parsed card and a ready key, and checks no route and no prose.
   const sdkVerify = verifyAgentCardSignature(async () => publicKey);
   const nextCard = inTurn(cards);
-  return { ...seconds, size: first.length, sdk: await measureAsync(() => sdkVerify(nextCard())) };
+  return medianRound(async () => {
+    const seconds = measure({ fresh: () => ours(nextBytes()), repeated: () => ours(first), signature });
+    const sdk = await measureAsync(() => sdkVerify(nextCard()));
+    return { ...seconds, sdk, size: first.length, ratio: sdk / seconds.fresh };
+  });
 }
 
 printMachine();

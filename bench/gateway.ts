@@ -13,7 +13,7 @@ import { createEmptyDatabase } from '../test/support/database.js';
 import { runPlainPipeline } from './plain-pipeline.js';
 import type { ServerName } from './support/gateway-server.js';
 import { type Input, messageInputs } from './support/inputs.js';
-import { median, QUICK } from './support/measure.js';
+import { bestOf, median, medianRound, QUICK } from './support/measure.js';
 import { formatRatio, printMachine, printTable, printTarget } from './support/report.js';
 
 const NAMES: readonly ServerName[] = ['node:http', 'Fastify', 'Express', 'Express and the SDK'];
@@ -71,45 +71,46 @@ async function load(url: string, nextBody: () => string, connections: number, se
   return { perSecond: result.requests.total / result.duration, connections, latency: result.latency };
 }
 
+/** Warms the server up, and gives a way to load it at its best number of connections. */
 async function bestLoad(url: string, nextBody: () => string) {
   await load(url, nextBody, Math.max(...CONNECTIONS), 3);
-  const results = [];
-  for (const connections of CONNECTIONS) {
-    await checkpoint();
-    results.push(await load(url, nextBody, connections, SECONDS));
-  }
-  return results.reduce((one, other) => (other.perSecond > one.perSecond ? other : one));
+  const loadAt = (connections: number) => checkpoint().then(() => load(url, nextBody, connections, SECONDS));
+  const best = await bestOf(CONNECTIONS, async (connections) => (await loadAt(connections)).perSecond);
+  return () => loadAt(best);
 }
 
-async function yardstick(url: string, { bytes }: Input): Promise<number> {
+async function bestYardstick(url: string, { bytes }: Input): Promise<() => Promise<number>> {
   const count = QUICK ? 40 : 4000;
   await runPlainPipeline(url, bytes, count >> 2, 64);
-  const rates = [];
-  for (const inFlight of [16, 64, 256]) {
-    await checkpoint();
-    rates.push(await runPlainPipeline(url, bytes, count, inFlight));
-  }
-  return Math.max(...rates);
+  const rateAt = (inFlight: number) => checkpoint().then(() => runPlainPipeline(url, bytes, count, inFlight));
+  const best = await bestOf([16, 64, 256], rateAt);
+  return () => rateAt(best);
 }
 
 async function throughput(adminUrl: string, configPath: string, input: Input): Promise<void> {
-  const plain = await yardstick(adminUrl, input);
+  const yardstick = await bestYardstick(adminUrl, input);
   const nextBody = requestsOf(JSON.parse(String(input.bytes)));
   const rows = [];
   const ratios = new Map<ServerName, number>();
   for (const name of NAMES) {
-    const bare = await withServer([name], (url) => bestLoad(url, nextBody));
-    const guarded = await withServer([name, configPath], (url) => bestLoad(url, nextBody));
-    ratios.set(name, guarded.perSecond / plain);
+    const bare = await withServer([name], async (url) => (await bestLoad(url, nextBody))());
+    const { plain, guarded, ratio } = await withServer([name, configPath], async (url) => {
+      const loadGuarded = await bestLoad(url, nextBody);
+      return medianRound(async () => {
+        const [plain, guarded] = [await yardstick(), await loadGuarded()];
+        return { plain, guarded, ratio: guarded.perSecond / plain };
+      });
+    });
+    ratios.set(name, ratio);
     const cells = [bare, guarded].flatMap(({ perSecond, connections, latency }) => [
       `${perSecond.toFixed(0)}/s at ${connections}`,
       `${latency.p50} / ${latency.p99} ms`,
     ]);
-    rows.push([name, ...cells, formatRatio(guarded.perSecond / plain)]);
+    rows.push([name, ...cells, `${plain.toFixed(0)}/s`, formatRatio(ratio)]);
   }
   printTable(
-    `${input.name}, each at its best number of connections. The yardstick: ${plain.toFixed(0)}/s`,
-    ['Server', 'Unguarded', 'p50 / p99', 'Guarded', 'p50 / p99', 'Against the yardstick'],
+    `${input.name}, each at its best number of connections`,
+    ['Server', 'Unguarded', 'p50 / p99', 'Guarded', 'p50 / p99', 'Yardstick', 'Ratio'],
     rows,
   );
   for (const name of NAMES.slice(0, 2)) printTarget(`Guarded ${name}`, ratios.get(name) ?? 0, 3);

@@ -12,7 +12,7 @@ import { startCluster } from '../test/support/cluster.js';
 import { createEmptyDatabase } from '../test/support/database.js';
 import { runPlainPipeline } from './plain-pipeline.js';
 import { type Input, messageInputs } from './support/inputs.js';
-import { QUICK } from './support/measure.js';
+import { bestOf, medianRound, QUICK } from './support/measure.js';
 import type { LoadPlan, LoadResult } from './support/pipeline-load.js';
 import { formatRatio, printMachine, printTable, printTarget } from './support/report.js';
 
@@ -49,47 +49,44 @@ async function runOurs(
   return result;
 }
 
-async function best<Result extends { perSecond: number }>(
-  inFlights: readonly number[],
-  run: (inFlight: number) => Promise<Result>,
-): Promise<Result & { inFlight: number }> {
-  const results = [];
-  for (const inFlight of inFlights) results.push({ ...(await run(inFlight)), inFlight });
-  return results.reduce((one, other) => (other.perSecond > one.perSecond ? other : one));
-}
-
 async function compare(input: Input, inFlights: readonly number[], counts: [plain: number, ours: number]) {
   const { url, configPath } = await deploy();
   const [plainCount, count] = counts.map(scaled) as [number, number];
-  const plain = await best(inFlights, async (inFlight) => {
+  const plainAt = async (inFlight: number): Promise<number> => {
     await runPlainPipeline(url, input.bytes, plainCount >> 1, inFlight);
     await query(url, 'CHECKPOINT');
-    return { perSecond: await runPlainPipeline(url, input.bytes, plainCount, inFlight) };
-  });
+    return runPlainPipeline(url, input.bytes, plainCount, inFlight);
+  };
   let peakMegabytes = 0;
-  // Batches need more in flight than the yardstick does, so the lower numbers are tried only for it.
-  const ours = await best(inFlights.slice(-3), async (inFlight) => {
+  const oursAt = async (inFlight: number): Promise<number> => {
     const result = await runOurs(configPath, input, count, { inFlight });
     peakMegabytes = Math.max(peakMegabytes, result.peakMegabytes);
-    return result;
+    return result.perSecond;
+  };
+  const plainInFlight = await bestOf(inFlights, plainAt);
+  // Batches need more in flight than the yardstick does, so the lower numbers are tried only for it.
+  const inFlight = await bestOf(inFlights.slice(-3), oursAt);
+  const { plain, ours, ratio } = await medianRound(async () => {
+    const [plain, ours] = [await plainAt(plainInFlight), await oursAt(inFlight)];
+    return { plain, ours, ratio: ours / plain };
   });
   const halfLoad =
-    inFlights.length > 1 ? await runOurs(configPath, input, count >> 1, { perSecond: ours.perSecond / 2 }) : undefined;
+    inFlights.length > 1 ? await runOurs(configPath, input, count >> 1, { perSecond: ours / 2 }) : undefined;
   const { stored } = await query(
     url,
     `SELECT sum(pg_total_relation_size(oid)) / (SELECT count(*) FROM airlock.records) AS stored
      FROM pg_class WHERE relnamespace = 'airlock'::regnamespace AND relkind = 'r'`,
   );
-  const ratio = ours.perSecond / plain.perSecond;
   const row = [
     input.name,
-    ...[plain, ours].map(({ perSecond, inFlight }) => `${perSecond.toFixed(0)}/s at ${inFlight}`),
+    `${plain.toFixed(0)}/s at ${plainInFlight}`,
+    `${ours.toFixed(0)}/s at ${inFlight}`,
     formatRatio(ratio),
     halfLoad ? `${halfLoad.p50Ms.toFixed(1)} / ${halfLoad.p99Ms.toFixed(1)} ms` : '',
     `${(Number(stored) / 1000).toFixed(1)} kB`,
     `${peakMegabytes.toFixed(0)} MB`,
   ];
-  return { row, ratio, inFlight: ours.inFlight };
+  return { row, ratio, inFlight };
 }
 
 async function scale(input: Input, inFlight: number): Promise<void> {

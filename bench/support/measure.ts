@@ -4,6 +4,7 @@ import { Bench } from 'tinybench';
 export const QUICK: boolean = Boolean(process.env.AIRLOCK_BENCH_QUICK);
 
 const ROUNDS = QUICK ? 1 : 3;
+const PAIRED_ROUNDS = QUICK ? 1 : 5;
 const ROUND_MS = QUICK ? 5 : 120;
 /** Calls are timed in batches about this long, so that reading the clock is no part of the result. */
 const BATCH_MS = 0.1;
@@ -32,6 +33,24 @@ export async function measureAsync(call: () => unknown, roundMs: number = ROUND_
   for (let round = 0; round < ROUNDS; round++) bench.add(`round ${round}`, call, { async: true });
   const tasks = await bench.run();
   return median(tasks.map(({ result }) => (result.state === 'completed' ? result.latency.mean / 1000 : Number.NaN)));
+}
+
+/** For sides that cannot share `measure`. Each round times both, one after the other, and the middle ratio is kept. */
+export async function medianRound<Round extends { ratio: number }>(run: () => Promise<Round>): Promise<Round> {
+  const rounds: Round[] = [];
+  for (let round = 0; round < PAIRED_ROUNDS; round++) rounds.push(await run());
+  return rounds.sort((left, right) => left.ratio - right.ratio)[PAIRED_ROUNDS >> 1] as Round;
+}
+
+/** The load that gives the most a second. */
+export async function bestOf(
+  loads: readonly number[],
+  perSecondAt: (load: number) => Promise<number>,
+): Promise<number> {
+  if (loads.length === 1) return loads[0] as number;
+  const rates: number[] = [];
+  for (const load of loads) rates.push(await perSecondAt(load));
+  return loads[rates.indexOf(Math.max(...rates))] as number;
 }
 
 /** Returns how many calls fill a batch. */
