@@ -17,7 +17,7 @@ const PLAIN_PIPELINE = 'a plain pipeline';
 // biome-ignore format: a table
 const HEADLINES: readonly Headline[] = [
   { label: 'canonicalize', rival: 'JSON.parse and a sorting stringify', script: 'bench', source: /^canonicalize: messages \/ Geometric/ },
-  { label: 'inspect', rival: PLAIN_STACK, script: 'bench:boundary', source: /^inspect(: messages)? \/ Geometric/ },
+  { label: 'inspect', rival: PLAIN_STACK, script: 'bench', source: /^inspect: messages \/ Geometric/ },
   { label: 'contain', rival: PLAIN_STACK, script: 'bench:boundary', source: /^contain \/ Geometric/ },
   { label: 'screen', rival: 'the faster of vard and aidefence', script: 'bench:boundary', source: /^screen \/ Geometric/ },
   { label: 'A new Agent Card', rival: '@a2a-js/sdk', script: 'bench:cards', source: / \/ One skill, new$/ },
