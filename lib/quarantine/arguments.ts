@@ -104,6 +104,13 @@ export function checkLimit(label: string, limit: number): number {
   throw invalid(`${label} must be a positive integer or Infinity`);
 }
 
+/** A timer set for longer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export function checkTimeout(label: string, ms: number): number {
+  return Math.min(checkLimit(label, ms), MAX_TIMER_MS);
+}
+
 export function checkStream(stream: AsyncIterable<Uint8Array>): void {
   if (typeof stream?.[Symbol.asyncIterator] !== 'function') throw invalid('The stream must be an async iterable');
 }

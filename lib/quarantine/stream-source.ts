@@ -1,6 +1,6 @@
 import type { Dialect } from '../a2a/body.js';
 import { AirlockError } from '../json/error.js';
-import { type CallOptions, checkLimit, checkSignal } from './arguments.js';
+import { type CallOptions, checkLimit, checkSignal, checkTimeout } from './arguments.js';
 
 export interface AdmitStreamOptions extends CallOptions {
   readonly dialect?: Dialect | undefined;
@@ -16,13 +16,6 @@ export interface StreamLimits extends CallOptions {
   readonly maxEvents: number;
   readonly maxBytes: number;
   readonly timeoutMs: number;
-}
-
-/** A timer set for longer would fire at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
-export function checkTimeout(label: string, ms: number): number {
-  return Math.min(checkLimit(label, ms), MAX_TIMER_MS);
 }
 
 export function limitsOf({ signal, maxEvents, maxBytes, timeoutMs }: AdmitStreamOptions): StreamLimits {

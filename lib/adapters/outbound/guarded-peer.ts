@@ -8,7 +8,7 @@ import {
 import type { ContentSource } from '../../boundary/content.js';
 import type { ApprovedRoute, RouteResolver } from '../../discovery/types.js';
 import { Telemetry } from '../../evidence/telemetry.js';
-import { checkTimeout } from '../../quarantine/stream-source.js';
+import { checkTimeout } from '../../quarantine/arguments.js';
 import { DeniedError, passed, refuse } from '../reasons.js';
 import { firstContextId } from '../scope.js';
 import { cardForClient } from './card.js';

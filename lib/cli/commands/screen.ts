@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { AirlockError } from '../../json/error.js';
-import { type Finding, inspect } from '../../json/index.js';
+import type { Finding } from '../../json/index.js';
+import { screenDocument } from '../../json/inspect.js';
 import { CODES, prepareScreen, type ScreenOptions, screenTexts } from '../../json/screen.js';
 import { type AnswerFlags, addAnswerFlags, answerIn, screenOptionsOf } from '../answer.js';
 import { reportRefusal } from '../errors.js';
@@ -11,7 +12,7 @@ function findingsIn(answer: Buffer | string, options: ScreenOptions): readonly F
     return screenTexts([answer], options).map(({ codes, strength }) => ({ path: '', codes, strength }));
   }
   try {
-    return inspect(answer, options).findings;
+    return screenDocument(answer, options);
   } catch (error) {
     if (!(error instanceof AirlockError)) throw error;
     throw new AirlockError(error.code, `${error.message} To screen it as text, pass --text.`, error);

@@ -4,7 +4,7 @@ import { DOCUMENTS, NO_AUTHORITY, type Origin, type Projection, VERSIONS } from 
 import { PROJECTOR_ID, type PromotionPolicy } from '../policies.js';
 import { type Denial, deny, type Result } from '../reasons.js';
 import { entriesOf, FIELDS } from './entries.js';
-import { type Frame, frameOf, NO_ITEMS, withItems } from './items.js';
+import { type Frame, frameOf, NO_ITEMS, ORIGINS_MEMBER, withItems } from './items.js';
 import type { Span } from './project.js';
 import { joinBytes } from './source.js';
 
@@ -59,13 +59,11 @@ export function fragmentFrame(record: Bindings, origins?: Origin[]): Frame {
   return frameOf(DOCUMENTS.fragment.write(fields));
 }
 
-/** Long enough to name the first member of a fragment's items. */
-const OPENING_BYTES = '"origins":['.length;
-
 /** For a projection from another process, which shares its items with the fragment if it is canonical. */
 function findSharedRun(projection: Uint8Array, { before, after }: Frame, fragment: Buffer): SharedRun | undefined {
   const run = fragment.subarray(before.length, fragment.length - after.length);
-  const at = Buffer.prototype.indexOf.call(projection, run.subarray(0, OPENING_BYTES));
+  // That much names the run's first member, whichever it is.
+  const at = Buffer.prototype.indexOf.call(projection, run.subarray(0, ORIGINS_MEMBER.length));
   const isShared = at >= 0 && run.equals(projection.subarray(at, at + run.length));
   return isShared ? { inProjection: at, inFragment: before.length, length: run.length } : undefined;
 }
@@ -81,7 +79,7 @@ export function buildFragment({ record, payload, value, items, policy }: Fragmen
   if (items === undefined) {
     // Items with origins go into the seal as they are, which is safe only for those that our projector cleaned.
     const origins = projected.projector_id === PROJECTOR_ID ? projected.origins : undefined;
-    const bytes = withItems(fragmentFrame(record, origins), projected.projection);
+    const bytes = withItems(origins === undefined ? frame : fragmentFrame(record, origins), projected.projection);
     return { bytes, sha256: sha256(bytes), shared: findSharedRun(payload, frame, bytes) };
   }
   const { before, after } = frame;

@@ -1,6 +1,6 @@
 import type { PeerBody } from '../../a2a/body.js';
 import type { ReadOptions } from '../../a2a/read.js';
-import { denialOf, isDenial, type Result } from '../reasons.js';
+import { attempt, isDenial, type Result } from '../reasons.js';
 import { type BodyHead, headOf } from './examine.js';
 import { runContent } from './run.js';
 import { LARGE_BYTES, readRaw } from './source.js';
@@ -18,10 +18,8 @@ export async function readHead(bytes: Buffer, options: ReadOptions): Promise<Res
     const head = await runContent('head', { raw: bytes, ...options }, bytes.length);
     return isDenial(head) ? head : { bytes, head, body: undefined };
   }
-  try {
+  return attempt(() => {
     const body = readRaw(bytes, options);
     return { bytes, head: headOf(body), body };
-  } catch (error) {
-    return denialOf(error);
-  }
+  });
 }

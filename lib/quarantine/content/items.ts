@@ -18,6 +18,8 @@ export interface Frame {
 
 export const NO_ITEMS: ProjectedItems = { facts: [], requests: [], artifact_refs: [] };
 
+export const ORIGINS_MEMBER: Buffer = Buffer.from('"origins":[');
+
 // It cannot occur within a string, where a quote is escaped.
 const NO_ITEMS_MEMBER = Buffer.from('"projection":{"artifact_refs":[],"facts":[],"requests":[]}');
 

@@ -13,7 +13,7 @@ import {
 } from '../documents.js';
 import { PROJECTOR_ID } from '../policies.js';
 import { deny, type Result } from '../reasons.js';
-import { frameOf, NO_ITEMS, withItems } from './items.js';
+import { frameOf, NO_ITEMS, ORIGINS_MEMBER, withItems } from './items.js';
 import { itemsOf, LARGE_BYTES, type Source } from './source.js';
 
 export interface ProjectionRules {
@@ -43,8 +43,6 @@ export interface Projected {
   /** No item differs from the bytes that it came from. */
   readonly verbatim: boolean;
 }
-
-const ORIGINS_MEMBER = Buffer.from('"origins":[');
 
 const sanitizers = new WeakMap<ProjectionRules, Sanitizer>();
 

@@ -1,4 +1,5 @@
 import type { Database } from '../../database/database.js';
+import { naming } from '../../evidence/outcome.js';
 import type { SignedPolicy } from '../../evidence/policy.js';
 import type { ReceiptSigner, Signed } from '../../evidence/receipts.js';
 import { checkValidation } from '../bindings.js';
@@ -106,5 +107,5 @@ function reject(evidence: Candidate, denial: Denial): Move {
 function conclude(evidence: Candidate, fragment: Result<BuiltFragment>): Result<Move> {
   const { record } = evidence;
   if (!isDenial(fragment)) return { record, state: 'PROMOTED', evidence, fragment };
-  return REJECTING.has(fragment.reason) ? reject(evidence, { ...fragment, id: record.value.quarantine_id }) : fragment;
+  return REJECTING.has(fragment.reason) ? reject(evidence, naming(fragment, record.value.quarantine_id)) : fragment;
 }
